@@ -32,6 +32,7 @@ struct Kernel {
     const char *signature; // as __PRETTY_FUNCTION__
     Site site;
     // Runs the threads from threadIdx.x up to cuda4cpu_row_end, and always the first of them.
+    // Then it runs those to which its fiber is handed over.
     void (*run)(void *const *arguments);
     const Parameter *parameters;
     uint32_t parameter_count;

@@ -68,6 +68,10 @@ struct CUDA4CPU_EXPORT Variable {
     const volatile void *address;
 };
 
+// Ends a CUDA thread that has a fiber to itself. Unless it gives 0, the fiber has been handed to a
+// new thread of the same launch. That saves a return and a call, both hard to predict.
+CUDA4CPU_EXPORT uint64_t hand_over_fiber();
+
 namespace detail {
 
 struct KernelSource {
@@ -136,8 +140,12 @@ template <class Tag, class... Parameters> struct Runner<Tag, void (*)(Parameters
             // Nothing moves from one thread into the next, so threadIdx is true at every
             // breakpoint and every crash.
             asm volatile("" : "+r"(x) : : "memory");
-            if (++x >= cuda4cpu_row_end) return;
-            threadIdx.x = x;
+            if (__builtin_expect(++x < cuda4cpu_row_end, true))
+                threadIdx.x = x;
+            else if (cuda4cpu_row_end == 0 && hand_over_fiber())
+                x = threadIdx.x;
+            else
+                return;
             asm volatile("" : : : "memory");
         }
     }

@@ -8,18 +8,52 @@
 
 namespace cuda4cpu {
 
-inline uint64_t Worker::wait_at_barrier(Site site)
+static bool is_same(const Site &a, const Site &b)
 {
-    Fiber *thread = self();
+    auto rest = [](const Site &site) { return site.line | uint64_t(site.ordinal) << 32; };
+    return __builtin_expect(a.file == b.file, true) && __builtin_expect(rest(a) == rest(b), true);
+}
+
+// The usual paths make no call but their last, and so save no register.
+CUDA4CPU_INLINE void Worker::wait_at_barrier(Site site)
+{
+    if (is_same(site, lap_.site) && __builtin_expect(!watched, true)) return pass_barrier_in_lap();
+    if (!running || lap_.first) return wait_at_barrier_slowly(site);
+    queue_at_barrier(running, site);
+}
+
+__attribute__((noinline)) void Worker::wait_at_barrier_slowly(Site site)
+{
+    if (!running || running != lap_.first || lap_.last || watched)
+        return queue_at_barrier(self(), site);
+    lap_.site = site;
+    pass_barrier_in_lap();
+}
+
+CUDA4CPU_INLINE void Worker::queue_at_barrier(Fiber *thread, Site site)
+{
     thread->site = site;
     thread->state = FiberState::at_barrier;
     thread->epoch = epoch;
     at_barrier_.push(thread);
     ++barrier_count_;
-    const Site &first = at_barrier_.first()->site;
-    if (site.file != first.file || site.line != first.line || site.ordinal != first.ordinal)
-        barrier_sites_differ_ = true;
-    return park(thread);
+    if (!is_same(site, at_barrier_.first()->site)) barrier_sites_differ_ = true;
+    park(thread);
+}
+
+CUDA4CPU_INLINE void Worker::pass_barrier_in_lap()
+{
+    Fiber *thread = running, *next = thread->next;
+    thread->site = lap_.site;
+    thread->epoch = epoch;
+    if (__builtin_expect(!next, false)) {
+        next = lap_.first;
+        lap_.site = Lap::no_site;
+        ++epoch;
+    }
+    if (next->next) prefetch_context(next->next->stack_pointer);
+    make_running(next);
+    cuda4cpu_switch(&thread->stack_pointer, next->stack_pointer, 0);
 }
 
 inline BarrierVotes Worker::vote_at_barrier(Site site, bool vote)
@@ -45,6 +79,8 @@ bool Worker::open_barrier()
     }
     if (grid_op_ != GridOp::none && !pass_grid_barrier()) return false;
     if (watched) cuda4cpu_on_barrier();
+    if (!barrier_sites_differ_ && !announce_ && barrier_count_ > 1)
+        lap_.first = at_barrier_.first();
     last_votes_ = {barrier_votes_, barrier_count_};
     barrier_votes_ = barrier_count_ = 0;
     barrier_sites_differ_ = false;
@@ -80,20 +116,12 @@ static BarrierVotes count_votes(Site site, bool vote)
 using cuda4cpu::count_votes;
 using cuda4cpu::Site;
 
-// Apart, so that the usual path makes no call but its last.
-__attribute__((noinline)) static void first_barrier(Site site)
+void __syncthreads(Site site)
 {
     if (cuda4cpu::Worker *worker = cuda4cpu::busy_worker)
         worker->wait_at_barrier(site);
     else
         cuda4cpu::call_directly(site);
-}
-
-void __syncthreads(Site site)
-{
-    cuda4cpu::Worker *worker = cuda4cpu::busy_worker;
-    if (!worker || !worker->running) return first_barrier(site);
-    worker->wait_at_barrier(site);
 }
 
 int __syncthreads_count(int vote, Site site) { return int(count_votes(site, vote).in_favour); }

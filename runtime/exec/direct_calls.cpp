@@ -14,9 +14,11 @@ void call_directly(Site site)
     if (!allowed) refuse_on_host(site);
 }
 
-uint64_t warp_call_directly(WarpCall call, Site site)
+uint64_t warp_call_directly(uint32_t function, uint64_t value, Site site)
 {
     call_directly(site);
+    WarpCall call;
+    call.set(function, value);
     uint64_t result = 0;
     compute_warp_results(lane_bit(0), &call, &result);
     return result;

@@ -8,7 +8,7 @@ namespace cuda4cpu {
 // Ends the program unless direct calls are allowed.
 __attribute__((cold)) void call_directly(Site site);
 
-__attribute__((cold)) uint64_t warp_call_directly(WarpCall call, Site site);
+__attribute__((cold)) uint64_t warp_call_directly(uint32_t function, uint64_t value, Site site);
 
 // Gives the calling thread's built-in variables the values of a direct call.
 void reset_builtins();

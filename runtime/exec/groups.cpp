@@ -18,10 +18,11 @@ inline uint64_t Worker::wait_for_tile(const TileCall &call, uint32_t size, Site 
     thread->warp_mask = size;
     tile_calls_[thread->rank] = call;
     in_tiles_.push(thread);
-    Warp &warp = warps_[thread->rank / lanes_per_warp];
-    warp.in_tiles |= lane_bit(thread->rank);
-    if (!~(warp.gone | warp.in_tiles)) complete_tile_call(*thread);
-    return park(thread);
+    const auto [warp, bit] = lanes_[thread->rank];
+    warp->in_tiles |= bit;
+    if (~(warp->gone | warp->in_tiles)) return park(thread);
+    complete_tile_call(*thread);
+    return park_slowly(thread);
 }
 
 // A GPU does not wait for lanes that have ended, but it does wait for a whole warp that has.
@@ -75,6 +76,12 @@ bool Worker::settle_tiles()
         if (uint64_t lanes = warps_[first / lanes_per_warp].in_tiles)
             if (complete_tile_call(registry_[first + __builtin_ctzll(lanes)])) return true;
     return false;
+}
+
+inline void Worker::extend_next_barrier(GridOp op)
+{
+    self();
+    grid_op_ = op;
 }
 
 // The block's threads stand at their own barrier, which opens unless this gives false.

@@ -99,10 +99,11 @@ __attribute__((noinline)) void Worker::count_yield()
 
 __attribute__((noinline)) void Worker::park_in_loop(Site site)
 {
-    Fiber *thread = running;
+    Fiber *thread = self();
     thread->site = site;
     thread->state = FiberState::in_loop;
-    warps_[thread->rank / lanes_per_warp].spinning |= lane_bit(thread->rank);
+    const auto [warp, bit] = lanes_[thread->rank];
+    warp->spinning |= bit;
     spinning_.push(thread);
     park(thread);
 }
@@ -123,7 +124,7 @@ bool Worker::resume_spinners()
 
     for (Fiber *thread = spinning_.first(); thread; thread = thread->next) {
         thread->state = FiberState::ready;
-        warps_[thread->rank / lanes_per_warp].spinning = 0;
+        lanes_[thread->rank].warp->spinning = 0;
     }
     ready_.take_in_front(spinning_);
     return true;

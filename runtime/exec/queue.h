@@ -29,7 +29,7 @@ public:
     {
         debug::Fiber *thread = first_;
         first_ = thread->next;
-        if (!first_) end_ = &first_;
+        if (__builtin_expect(!first_, false)) end_ = &first_;
         return thread;
     }
 

@@ -99,6 +99,12 @@ inline uint32_t source_of(WarpOp op, const WarpCall &call, uint32_t lane, uint32
 template <WarpOp op> void shuffle(uint64_t lanes, const WarpCall *calls, uint64_t *results)
 {
     const uint32_t last_lane = lanes_per_warp - 1;
+    if (lanes == ~uint32_t() && last_lane == 31) { // the usual case, in a third of the instructions
+        uint32_t lane = 0;
+        for (; lane < 32 && calls[lane].width == 32; ++lane)
+            results[lane] = calls[source_of(op, calls[lane], lane, 31)].value;
+        if (lane == 32) return;
+    }
     // CUDA leaves the value from a lane that takes no part undefined. Zero repeats.
     for_each_lane(lanes, [&](uint32_t lane) {
         const uint32_t source = source_of(op, calls[lane], lane, last_lane);

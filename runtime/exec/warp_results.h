@@ -22,6 +22,14 @@ struct WarpCall {
     WarpOp op;
     uint8_t width;   // of a shuffle
     uint8_t operand; // a shuffle's lane, distance or lane mask
+    uint8_t unused;
+
+    // Takes warp_call()'s arguments, in two stores.
+    void set(uint32_t function, uint64_t lane_value)
+    {
+        value = lane_value;
+        __builtin_memcpy(reinterpret_cast<char *>(this) + sizeof value, &function, sizeof function);
+    }
 };
 
 // The lane whose value a shuffle gives to `lane`.

@@ -10,7 +10,8 @@
 #include "sanitize/hooks.h"
 #include <atomic>
 #include <cstring>
-#include <cuda4cpu/builtins.h>
+#include <cuda4cpu/launch.h>
+#include <utility>
 
 namespace cuda4cpu {
 
@@ -27,6 +28,7 @@ void Worker::join(const debug::Launch &grid, size_t stack_size, Turns::Seat &sea
     seat_ = &seat;
     sanitize::worker_joins(grid);
     stacks_.resize(stack_size);
+    if (std::exchange(has_idle_fibers_, false)) stacks_.forget_idle_fibers();
     blockDim = {grid.block.x, grid.block.y, grid.block.z};
     gridDim = {grid.grid.x, grid.grid.y, grid.grid.z};
     size_ = volume(grid.block);
@@ -86,33 +88,57 @@ void Worker::fiber_main(void *argument)
     const uint32_t stack = worker.running ? worker.running->stack : worker.loop_stack_;
     if (worker.announce_ & to_sanitizer) worker.stacks_.announce_arrival(stack);
 
-    auto run_thread = [&] {
+    if (!worker.running) {
+        worker.run_plain_loop();
+        if (!worker.running) {
+            worker.stacks_.give_back(stack);
+            worker.stacks_.idle_fiber(stack) = nullptr;
+            worker.go_home(stack);
+        }
+        worker.hand_over();
+    }
+    for (;; worker.hand_over()) {
         worker.introduce_running_thread();
         launch.kernel->run(launch.arguments);
         if (worker.announce_ & to_valgrind) sanitize::thread_stops(worker);
-    };
-    if (worker.running)
-        run_thread();
-    else
-        worker.run_plain_loop();
+    }
+}
 
-    Fiber *next = nullptr;
-    while (worker.running) {
-        worker.remove(worker.running, FiberState::ended);
-        next = worker.pick_next();
-        if (!next || next->state != FiberState::not_started) break;
+// Ends the running thread. Returns, with true, once its fiber is a new thread's. That may be in a
+// later block of the launch, or never.
+CUDA4CPU_INLINE uint64_t Worker::hand_over()
+{
+    if (ready_.empty() || lap_.first) return hand_over_slowly();
+    const uint32_t stack = running->stack;
+    remove(running, FiberState::ended);
+    stacks_.give_back(stack);
+    return switch_to(&stacks_.idle_fiber(stack), stack, ready_.pop());
+}
+
+uint64_t Worker::hand_over_slowly()
+{
+    const uint32_t stack = self()->stack;
+    remove(running, FiberState::ended);
+    Fiber *next = pick_next();
+    if (next && next->state == FiberState::not_started) {
         next->stack = stack;
         next->state = FiberState::ready;
-        worker.make_running(next);
-        run_thread();
+        make_running(next);
+        return true;
     }
-
-    worker.stacks_.give_back(stack);
-    if (!next) worker.go_home(stack);
-    void *unused = nullptr;
-    worker.switch_to(&unused, stack, next);
-    __builtin_unreachable();
+    stacks_.give_back(stack);
+    if (next) return switch_to(&stacks_.idle_fiber(stack), stack, next);
+    stacks_.idle_fiber(stack) = nullptr;
+    go_home(stack);
 }
+
+// Under a debugger or a sanitizer, each thread gets a call of the kernel to itself.
+inline uint64_t Worker::hand_over_unseen()
+{
+    return running && !is_observed() ? hand_over() : false;
+}
+
+uint64_t hand_over_fiber() { return busy_worker->hand_over_unseen(); }
 
 // Returns at the end of the block, or at the end of the first thread that needed the registry.
 void Worker::run_plain_loop()
@@ -129,25 +155,34 @@ void Worker::run_plain_loop()
     }
 }
 
+// Fills in what blocks of one shape have in common.
+void Worker::shape_registry()
+{
+    const debug::Index3 shape = registry_shape_ = launch->block;
+    for (uint32_t rank = 0; rank < size_; ++rank) {
+        registry_[rank].rank = rank;
+        registry_[rank].index = {rank % shape.x, rank / shape.x % shape.y,
+                                 rank / shape.x / shape.y};
+        lanes_[rank] = {&warps_[rank / lanes_per_warp], lane_bit(rank)};
+    }
+    order_threads(*launch, position, order_);
+}
+
 void Worker::open_registry(uint32_t already_ended)
 {
     *row_end = 0;
-    const debug::Index3 shape = launch->block;
-    if (std::memcmp(&shape, &registry_shape_, sizeof shape) != 0) {
-        for (uint32_t rank = 0; rank < size_; ++rank) {
-            registry_[rank].rank = rank;
-            registry_[rank].index = {rank % shape.x, rank / shape.x % shape.y,
-                                     rank / shape.x / shape.y};
-        }
-        registry_shape_ = shape;
-    }
-    order_threads(*launch, position, order_);
+    has_idle_fibers_ = true;
+    if (std::memcmp(&launch->block, &registry_shape_, sizeof registry_shape_) != 0)
+        shape_registry();
+    else if (settings().schedule == Schedule::random)
+        order_threads(*launch, position, order_);
 
     for (uint32_t first = 0; first < size_; first += lanes_per_warp) {
         Warp &warp = warps_[first / lanes_per_warp];
         const uint32_t present = std::min<uint32_t>(size_ - first, lanes_per_warp);
         warp.gone = ~uint64_t(1) << (present - 1);
         warp.waiting = warp.spinning = warp.in_tiles = 0;
+        warp.is_mixed = false;
         warp.queue.clear();
     }
     ready_.clear();
@@ -180,10 +215,27 @@ debug::Fiber *Worker::adopt_running_thread()
     return thread;
 }
 
+// Queues the threads that have come to their wait in this round.
+void Worker::leave_lap()
+{
+    const Lap lap = std::exchange(lap_, {});
+    for (Fiber *thread = lap.first; thread != running; thread = ready_.pop()) {
+        if (lap.last) {
+            const auto [warp, bit] = lanes_[thread->rank];
+            warp->queue.push(thread);
+            warp->waiting |= bit;
+        } else {
+            at_barrier_.push(thread);
+            ++barrier_count_;
+        }
+    }
+}
+
 void Worker::remove(Fiber *thread, FiberState state)
 {
     thread->state = state;
-    warps_[thread->rank / lanes_per_warp].gone |= lane_bit(thread->rank);
+    const auto [warp, bit] = lanes_[thread->rank];
+    warp->gone |= bit;
     --live_;
 }
 
@@ -226,8 +278,11 @@ void Worker::announce_deadlock()
 inline void Worker::start_on_new_stack(Fiber *thread)
 {
     thread->stack = stacks_.take();
-    thread->stack_pointer =
-        cuda4cpu_prepare(stacks_.top(thread->stack), fiber_main, this, &launch->host_frame);
+    thread->stack_pointer = stacks_.idle_fiber(thread->stack);
+    if (!thread->stack_pointer)
+        thread->stack_pointer =
+            cuda4cpu_prepare(stacks_.top(thread->stack), fiber_main, this, &launch->host_frame);
+    results_[thread->rank] = true; // of hand_over()
     thread->state = FiberState::ready;
 }
 
@@ -235,6 +290,18 @@ inline void Worker::introduce_running_thread()
 {
     if (watched) check_gates_for_thread(*this);
     if (announce_ & to_observer) kernel_observer->thread_runs(*this);
+}
+
+// Apart from park_slowly(), so that the usual path makes no call but its last.
+uint64_t Worker::park_and_start_next(Fiber *self)
+{
+    if (started_ == size_ || !stacks_.has_idle_fiber()) return park_slowly(self);
+    Fiber *next = &registry_[order_[started_++]];
+    next->stack = stacks_.take_free();
+    next->stack_pointer = stacks_.idle_fiber(next->stack);
+    next->state = FiberState::ready;
+    make_running(next);
+    return cuda4cpu_switch(&self->stack_pointer, next->stack_pointer, true);
 }
 
 uint64_t Worker::park_slowly(Fiber *self)
@@ -254,7 +321,7 @@ uint64_t Worker::park_slowly(Fiber *self)
 // `next` has a stack.
 inline uint64_t Worker::switch_to(void **save, uint32_t from, Fiber *next)
 {
-    return watched | announce_ ? switch_announced(save, from, next) : switch_quietly(save, next);
+    return is_observed() ? switch_announced(save, from, next) : switch_quietly(save, next);
 }
 
 // Tells the debugger, the observer and the sanitizer, if they need to know.

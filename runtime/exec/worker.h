@@ -19,8 +19,12 @@
 //      nowhere.
 // If there is none and threads remain, the block is deadlocked. Released threads keep the order in
 // which they arrived, so each stretch between two barriers runs in the schedule's order.
+//
+// Two short cuts change none of that. exec/lap.h has one. And a fiber whose thread has ended stays
+// parked in the kernel's loop, so that starting a later thread of the launch is only a switch.
 #pragma once
 #include "exec/grid.h"
+#include "exec/lap.h"
 #include "exec/observer.h"
 #include "exec/queue.h"
 #include "exec/turns.h"
@@ -58,12 +62,12 @@ public:
 
     // What the running CUDA thread may call. Each is defined beside its public entry points, so
     // that the switch is a tail call from the user's code.
-    inline uint64_t wait_at_barrier(Site site);
+    inline void wait_at_barrier(Site site);
     inline BarrierVotes vote_at_barrier(Site site, bool vote);
-    inline uint64_t wait_for_warp(WarpCall call, uint64_t mask, Site site);
+    inline uint64_t wait_for_warp(uint32_t function, uint64_t mask, uint64_t value, Site site);
     inline uint64_t wait_for_convergence(Site site);
     inline uint64_t wait_for_tile(const TileCall &call, uint32_t size, Site site);
-    void extend_next_barrier(GridOp op) { grid_op_ = op; }
+    inline void extend_next_barrier(GridOp op);
     inline void sleep_through_phase(const Phases &barrier, Site site);
     void use_numbered_barrier(uint32_t number, uint32_t threads, bool waits, Site site);
     void note_progress() { loops_.thread_ended = true; }
@@ -73,6 +77,7 @@ public:
     inline void pass_turn(Site site);
     [[noreturn]] void fail(Outcome how);
     [[noreturn]] void end_thread();
+    inline uint64_t hand_over_unseen();
     void wind_down_grid() { seat_->wind_down(); }
 
     const Stacks &fiber_stacks() const { return stacks_; }
@@ -87,10 +92,16 @@ private:
         uint64_t spinning; // the lanes in spinning_
         uint64_t in_tiles; // the lanes in in_tiles_
         Queue queue;
-        // The first call in `queue`, and whether any there differs from it.
+        // The latest call, and whether any in `queue` may differ from it.
         uint64_t mask;
         WarpOp op;
         bool is_mixed;
+    };
+
+    // Looked up, as the warp size is not a constant.
+    struct Lane {
+        Warp *warp;
+        uint64_t bit;
     };
 
     // A thread's way through polled loops. Stale unless `block` is the worker's blocks_run_.
@@ -114,20 +125,34 @@ private:
     static void keep_only_this_thread();
 
     static void fiber_main(void *worker);
+    inline uint64_t hand_over();
+    uint64_t hand_over_slowly();
     void run_plain_loop();
+    void shape_registry();
     void open_registry(uint32_t already_ended);
     Fiber *adopt_running_thread();
+    void leave_lap();
     void remove(Fiber *thread, FiberState state);
     inline Fiber *pick_next();
     Fiber *release_next();
     inline void start_on_new_stack(Fiber *thread);
     void introduce_running_thread();
+    uint64_t park_and_start_next(Fiber *self);
     uint64_t park_slowly(Fiber *self);
     inline uint64_t switch_to(void **save, uint32_t from, Fiber *next);
     uint64_t switch_announced(void **save, uint32_t from, Fiber *next);
     [[noreturn]] void go_home(uint32_t from);
 
+    void wait_at_barrier_slowly(Site site);
+    inline void queue_at_barrier(Fiber *thread, Site site);
+    inline void pass_barrier_in_lap();
     bool open_barrier();
+
+    uint64_t wait_for_warp_slowly(uint32_t function, uint64_t mask, uint64_t value, Site site);
+    inline uint64_t pass_warp_call_in_lap(uint32_t function, uint64_t value, Site site);
+    uint64_t finish_warp_lap();
+    inline uint64_t queue_in_warp(uint32_t function, uint64_t mask, uint64_t value, Site site);
+    void give_warp_results(const Fiber &caller, uint64_t lanes);
     uint64_t park_in_warp_slowly(Warp &warp, Fiber *self);
     bool complete_warp_call(Warp &warp, const Fiber &caller);
     bool release_converged(Warp &warp);
@@ -149,7 +174,12 @@ private:
     bool survives_stall();
     void announce_deadlock();
 
-    Fiber *self() { return running ? running : adopt_running_thread(); }
+    // The running thread, with the registry and the queues up to date.
+    Fiber *self()
+    {
+        if (lap_.first) leave_lap();
+        return running ? running : adopt_running_thread();
+    }
 
     void make_running(Fiber *thread)
     {
@@ -157,22 +187,21 @@ private:
         *thread_index = thread->index;
     }
 
-    // Leaves the running thread, which stands in some queue. Returns the result of its wait.
-    uint64_t park(Fiber *self)
+    bool is_observed() const { return __builtin_expect(watched | announce_, false); }
+
+    // Leaves the running thread, which stands in some queue. Returns the result of its wait. One
+    // that may have been released already needs park_slowly().
+    uint64_t park(Fiber *self) { return is_observed() ? park_slowly(self) : park_unobserved(self); }
+
+    uint64_t park_unobserved(Fiber *self)
     {
-        if (ready_.empty() || (watched | announce_)) return park_slowly(self);
-        Fiber *next = ready_.pop();
-        if (next == self) return results_[self->rank];
-        return switch_quietly(&self->stack_pointer, next);
+        if (__builtin_expect(ready_.empty(), false)) return park_and_start_next(self);
+        return switch_quietly(&self->stack_pointer, ready_.pop());
     }
 
     uint64_t switch_quietly(void **save, Fiber *next)
     {
-        // Each stack has a page of its own, and a block has more of them than the TLB holds.
-        if (const Fiber *later = ready_.first()) {
-            __builtin_prefetch(later->stack_pointer);
-            __builtin_prefetch(static_cast<char *>(later->stack_pointer) + 64);
-        }
+        if (const Fiber *later = ready_.first()) prefetch_context(later->stack_pointer);
         make_running(next);
         return cuda4cpu_switch(save, next->stack_pointer, results_[next->rank]);
     }
@@ -182,6 +211,7 @@ private:
     uint32_t announce_;
     uint32_t size_ = 0, started_ = 0, live_ = 0;
     Queue ready_, at_barrier_, passed_;
+    Lap lap_;
     uint32_t barrier_count_ = 0, barrier_votes_ = 0;
     BarrierVotes last_votes_ = {};
     bool barrier_sites_differ_ = false;
@@ -199,15 +229,16 @@ private:
     GridOp grid_op_ = GridOp::none; // what the block does before its barrier opens
     uint64_t grid_arrivals_ = 0;
     Queue asleep_;
-    bool has_abandoned_stacks_ = false;
+    bool has_abandoned_stacks_ = false, has_idle_fibers_ = false;
     uint64_t numbered_for_block_ = 0;
     Phases numbered_[16] = {}; // those of PTX's bar.sync
 
     Fiber registry_[max_threads];
     uint16_t order_[max_threads];
+    Lane lanes_[max_threads];
     WarpCall calls_[max_threads];
     uint64_t results_[max_threads] = {};
-    Warp warps_[max_threads / fewest_lanes];
+    Warp warps_[max_threads / fewest_lanes] = {};
     Stacks stacks_;
     Spinner spinners_[max_threads] = {};
     TileCall tile_calls_[max_threads];

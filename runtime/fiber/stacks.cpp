@@ -1,6 +1,5 @@
 #include "fiber/stacks.h"
 #include "debug/messages.h"
-#include "fiber/switch.h"
 #include <atomic>
 #include <cerrno>
 #include <cstring>
@@ -61,6 +60,7 @@ void Stacks::resize(size_t bytes)
         cuda4cpu_valgrind_request(request);
         munmap(ranges_[stack].low - guard_bytes(), guard_bytes() + size_);
     }
+    forget_idle_fibers();
     mapped_stacks -= count_;
     count_ = free_count_ = 0;
     size_ = bytes;
@@ -68,6 +68,7 @@ void Stacks::resize(size_t bytes)
 
 void Stacks::reclaim()
 {
+    forget_idle_fibers();
     free_count_ = 0;
     for (uint32_t stack = count_; stack-- > 0;) {
         if (__asan_unpoison_memory_region) __asan_unpoison_memory_region(ranges_[stack].low, size_);

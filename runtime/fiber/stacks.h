@@ -1,5 +1,7 @@
 // A worker's fiber stacks. They are mapped as needed and kept from block to block.
 #pragma once
+#include "fiber/switch.h"
+#include <algorithm>
 #include <cstddef>
 #include <cuda4cpu/debug_abi.h>
 
@@ -23,15 +25,19 @@ public:
     void resize(size_t bytes);
     size_t size() const { return size_; }
 
-    uint32_t take()
+    uint32_t take() { return free_count_ ? take_free() : map(); }
+    uint32_t take_free()
     {
-        if (free_count_ > 2) { // a block takes its stacks one after the other
-            const char *later = static_cast<char *>(top(free_[free_count_ - 3]));
-            for (int line = 1; line <= 3; ++line) __builtin_prefetch(later - 64 * line, 1);
-        }
-        return free_count_ ? free_[--free_count_] : map();
+        // A block takes its stacks one after the other.
+        if (free_count_ > 2) prefetch_context(idle_[free_[free_count_ - 3]]);
+        return free_[--free_count_];
     }
     void give_back(uint32_t stack) { free_[free_count_++] = stack; }
+    // The context of a fiber that waits on a free stack to be used again, or null.
+    void *&idle_fiber(uint32_t stack) { return idle_[stack]; }
+    // Whether the next stack to be taken has one.
+    bool has_idle_fiber() const { return free_count_ && idle_[free_[free_count_ - 1]]; }
+    void forget_idle_fibers() { std::fill_n(idle_, count_, nullptr); }
     // Takes back every stack, those of fibers that will never go on included.
     void reclaim();
 
@@ -54,6 +60,7 @@ private:
     uint32_t count_ = 0, free_count_ = 0;
     bool left_home_ = false;
     uint16_t free_[capacity] = {};
+    void *idle_[capacity] = {};
     debug::StackRange ranges_[capacity + 1] = {};
     uintptr_t valgrind_ids_[capacity] = {};
     // Kept with their stacks, as making one per CUDA thread would cost a system call.

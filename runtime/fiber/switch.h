@@ -20,3 +20,10 @@ void cuda4cpu_call_with_context(void **save, void (*function)(void *), void *arg
 uintptr_t cuda4cpu_valgrind_request(const uintptr_t request[6]);
 }
 #pragma GCC visibility pop
+
+// Each stack has a page of its own, and a block has more of them than the TLB holds.
+__attribute__((always_inline)) inline void prefetch_context(const void *context)
+{
+    __builtin_prefetch(context);
+    __builtin_prefetch(static_cast<const char *>(context) + 64);
+}

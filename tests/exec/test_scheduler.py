@@ -26,6 +26,16 @@ def test_results_do_not_depend_on_the_schedule(build, cxx, name, level):
         assert run(program, CUDA4CPU_SCHEDULE=schedule, CUDA4CPU_WORKERS=workers).stderr == ""
 
 
+def test_the_short_cuts_keep_results_and_order(build):
+    """Under a sanitizer the scheduler takes none."""
+    source = PROGRAMS / "exec" / "laps.cu"
+    programs = build(source, "-O1"), build(source, "-fsanitize=address")
+    for schedule in ("forward", "reverse", "random:3"):
+        settings = {"CUDA4CPU_SCHEDULE": schedule, "CUDA4CPU_WORKERS": 1}
+        quick, announced = (run(program, **settings) for program in programs)
+        assert (quick.stdout, quick.stderr) == (announced.stdout, announced.stderr)
+
+
 def test_schedules_order_blocks_and_threads(faults):
     def order(schedule):
         done = run(faults, "order", CUDA4CPU_SCHEDULE=schedule, CUDA4CPU_WORKERS=1)
