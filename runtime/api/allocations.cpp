@@ -7,6 +7,7 @@
 #include "api/properties.h"
 #include "api/textures/objects.h"
 #include "debug/records.h"
+#include "sanitize/hooks.h"
 #include <atomic>
 #include <unwind.h>
 
@@ -14,6 +15,7 @@ namespace cuda4cpu::api {
 namespace {
 
 constexpr size_t heap_alignment = 16;
+constexpr size_t cache_span = 4096;
 
 // Managed and pinned memory may exceed the device's. The sanitizers abort on an absurd request
 // instead of failing it, so those have a limit too.
@@ -22,7 +24,7 @@ constexpr size_t max_host_allocation = size_t(64) << 30;
 struct Table {
     Map<uintptr_t, Allocation> by_address;
     Map<MemoryKind, size_t> bytes;
-    uint64_t last_id = 0;
+    uint64_t last_id = 0, staggered = 0;
 };
 
 // The list is whole after each store, since a debugger can stop the program anywhere.
@@ -50,13 +52,20 @@ void unlist(Allocation &allocation)
     the<Table>().by_address.erase(reinterpret_cast<uintptr_t>(allocation.address));
 }
 
+// Kernels walk several arrays in step. If those begin at the same place in a page, their elements
+// compete for the same sets of the cache. ASan and Valgrind need the exact bounds instead.
+bool is_staggered(size_t size) { return size >= (size_t(256) << 10) && !sanitize::is_watched(); }
+
 void *obtain(size_t size, MemoryKind kind)
 {
     const size_t unit = kind == MemoryKind::device_heap ? heap_alignment : device_alignment;
     if (observer) return observer->provide_memory(size, unit, kind);
-    // The size is exact, so that ASan and Valgrind see an overrun of one byte.
     void *address = nullptr;
-    return posix_memalign(&address, unit, size) ? nullptr : address;
+    if (!is_staggered(size)) return posix_memalign(&address, unit, size) ? nullptr : address;
+    constexpr size_t offsets[] = {0, 2048, 1024, 3072};
+    const size_t offset = offsets[the<Table>().staggered++ % std::size(offsets)];
+    if (posix_memalign(&address, cache_span, offset + size)) return nullptr;
+    return static_cast<char *>(address) + offset;
 }
 
 _Unwind_Reason_Code note_frame(_Unwind_Context *frame, void *data)
@@ -125,7 +134,8 @@ cudaError_t allocate(void **pointer, size_t size, MemoryKind kind)
 
 void release(Allocation &allocation)
 {
-    void *address = allocation.address;
+    char *address = static_cast<char *>(allocation.address);
+    if (is_staggered(allocation.size)) address -= uintptr_t(address) % cache_span;
     bool ours = !allocation.is_variable() && allocation.kind != MemoryKind::registered &&
                 !allocation.is_mapping && !allocation.graph_memory;
     unlist(allocation);

@@ -12,6 +12,9 @@ void worker_joins(const debug::Launch &launch);
 bool under_valgrind();
 void thread_stops(const debug::Worker &worker);
 
+// Whether ASan or Valgrind checks accesses to memory.
+bool is_watched();
+
 // A __device__, __constant__ or __managed__ variable comes or goes. cuda4cpu/red_zones.h
 // explains `red_zone`.
 void guard_variable(const debug::Allocation &variable, const volatile int &red_zone);

@@ -46,8 +46,6 @@ std::mutex mutex;
 __thread size_t guarded_serial;
 __thread Guarded dynamic_shared = {};
 
-bool is_watched() { return __asan_poison_memory_region || under_valgrind(); }
-
 uintptr_t forbid(uintptr_t start, size_t size, const char *side, const Object &object)
 {
     if (__asan_poison_memory_region) {
@@ -105,6 +103,8 @@ void remove(const volatile void *address)
 }
 
 } // namespace
+
+bool is_watched() { return __asan_poison_memory_region || under_valgrind(); }
 
 void guard_shared(const debug::Launch &launch)
 {
