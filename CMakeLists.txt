@@ -32,7 +32,7 @@ target_compile_options(runtime PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
 # Waiting is the hottest path. With these, reading a thread-local makes it save no register.
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-mtls-dialect=gnu2 has_tls_descriptors)
-set_source_files_properties(runtime/exec/barrier.cpp runtime/exec/warp.cpp PROPERTIES
+set_source_files_properties(runtime/exec/barrier.cpp runtime/exec/warp.cpp runtime/exec/worker.cpp PROPERTIES
   COMPILE_OPTIONS "-fomit-frame-pointer;$<$<BOOL:${has_tls_descriptors}>:-mtls-dialect=gnu2>")
 # The only debug information: gdb reads the built-in variables and the hooks' arguments by name.
 # With none elsewhere, `step` passes over the runtime.
@@ -41,7 +41,7 @@ set_source_files_properties(runtime/debug/records.cpp PROPERTIES COMPILE_OPTIONS
 target_precompile_headers(runtime PRIVATE
   <algorithm> <array> <atomic> <chrono> <cmath> <condition_variable> <cstring> <deque> <list> <map>
   <memory> <mutex> <optional> <set> <string> <thread> <utility> <variant> <vector>)
-set_source_files_properties(runtime/exec/barrier.cpp runtime/exec/warp.cpp runtime/debug/records.cpp
+set_source_files_properties(runtime/exec/barrier.cpp runtime/exec/warp.cpp runtime/exec/worker.cpp runtime/debug/records.cpp
   PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # The archive has one member, so that any reference links all of it (toolkit/runtime.ld).
@@ -74,6 +74,15 @@ target_precompile_headers(check REUSE_FROM runtime)
 target_compile_options(check_static PRIVATE -ftls-model=initial-exec)
 target_link_libraries(check_shared PRIVATE Threads::Threads)
 target_link_options(check_shared PRIVATE -Wl,-z,nodelete)
+
+foreach(target shared check_shared)
+  get_target_property(name ${target} OUTPUT_NAME)
+  set(list ${PROJECT_BINARY_DIR}/lib${name}.exports)
+  add_custom_command(TARGET ${target} POST_BUILD BYPRODUCTS ${list} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -Dnm=${CMAKE_NM} -Dlibrary=$<TARGET_FILE:${target}> -Dlist=${list}
+            -P ${PROJECT_SOURCE_DIR}/toolkit/exports.cmake)
+  install(FILES ${list} DESTINATION cuda4cpu_driver/toolkit/lib64)
+endforeach()
 
 install(TARGETS static shared check_static check_shared DESTINATION cuda4cpu_driver/toolkit/lib64)
 install(DIRECTORY include DESTINATION cuda4cpu_driver/toolkit)

@@ -22,7 +22,7 @@ def runtime(job: Job) -> list[str | Input]:
         needed: list[str | Input] = ["-Wl,--push-state,--no-as-needed", library, "-Wl,--pop-state"]
         return [*needed, "-Xlinker", f"-rpath={libraries}", "-pthread"]
     names = ["libcuda4cpu.a", *["libcuda4cpu_check.a"] * job.check]
-    exports = ["-Xlinker", f"--dynamic-list={Path(__file__).with_name('exports.list')}"]
+    exports = ["-Xlinker", f"--dynamic-list={(libraries / names[-1]).with_suffix('.exports')}"]
     if "-static" in linker or "-static-pie" in linker:
         exports = []
     return [
