@@ -5,6 +5,7 @@ import os
 import re
 import stat
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,8 +65,6 @@ class Translator:
                 raise DriverError(f"{path}: the file is in UTF-16; save it as UTF-8")
 
     def translate(self, dependency_options: list[str], dependency_file: str | None) -> Translation:
-        from .rewriter.passes import rewrite  # imported late, as a link step needs none of it
-
         rules: list[bytes] = []
 
         def side(macros: list[str]) -> list[Segment]:
@@ -81,7 +80,7 @@ class Translator:
         device = side([self._arch_macro()]) if self._mentions_arch(host) else None
         self.workspace.log(f"# rewriting {self.path}")
         try:
-            text, diagnostics = rewrite(host, device, self._read)
+            text, diagnostics = _load_rewriter()(host, device, self._read)
         except NeedsHeader as header:
             self._headers.append(str(header))
             return self.translate(dependency_options, dependency_file)
@@ -104,7 +103,7 @@ class Translator:
         )
 
     def run_preprocessor(self, options: list[str]) -> bytes:
-        done = self.workspace.capture(self._command(options), self._stdin)
+        done = self.workspace.capture(self._command(options), self._stdin, _load_rewriter)
         if self.search.foreign:
             refuse_foreign_headers(self.search, done.stdout)
         if error := lacking_header(done.stdout, done.stderr):
@@ -161,6 +160,13 @@ class Translator:
             except OSError:
                 self._contents[path] = b""
         return self._contents[path]
+
+
+def _load_rewriter() -> Callable[..., tuple[str, list[Diagnostic]]]:
+    """Done while the preprocessor runs. A link step needs none of it."""
+    from .rewriter.passes import rewrite
+
+    return rewrite
 
 
 def refuse_foreign_headers(search: SearchPath, preprocessed: bytes) -> None:

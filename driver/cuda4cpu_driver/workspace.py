@@ -1,16 +1,22 @@
 """Runs the host compiler, and owns a job's temporary files."""
 
+import contextlib
+import fcntl
 import os
 import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from .diagnostics import DriverError, StepFailed, say
 
 # Linux takes 128 KiB of arguments at the least.
 _LONGEST_COMMAND = 100_000
+_PIPE_SIZE = 1 << 20
+
+_Chore = Callable[[], object]
 
 
 class Workspace:
@@ -53,7 +59,7 @@ class Workspace:
 
     def run(self, arguments: list[str]) -> None:
         """Runs the compiler on the user's own terminal."""
-        check(self._finish(arguments, None, None))
+        check(self._finish(arguments, None, None, None))
 
     def run_tool(self, command: list[str]) -> None:
         """The same for another program."""
@@ -61,13 +67,17 @@ class Workspace:
         check(subprocess.run(command))
 
     def capture(
-        self, arguments: list[str], stdin: bytes | None
+        self, arguments: list[str], stdin: bytes | None, meanwhile: _Chore | None = None
     ) -> subprocess.CompletedProcess[bytes]:
         """Runs the compiler, and returns its status, output and messages."""
-        return self._finish(arguments, stdin, subprocess.PIPE)
+        return self._finish(arguments, stdin, subprocess.PIPE, meanwhile)
 
     def _finish(
-        self, arguments: list[str], stdin: bytes | None, output: int | None
+        self,
+        arguments: list[str],
+        stdin: bytes | None,
+        output: int | None,
+        meanwhile: _Chore | None,
     ) -> subprocess.CompletedProcess[bytes]:
         if self.verbose:
             import shlex
@@ -82,6 +92,10 @@ class Workspace:
         source = None if stdin is None else subprocess.PIPE
         with subprocess.Popen(command, stdin=source, stdout=output, stderr=output) as process:
             try:
+                if meanwhile and process.stdout:
+                    with contextlib.suppress(OSError):  # the compiler then waits for us
+                        fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, _PIPE_SIZE)
+                    meanwhile()
                 stdout, stderr = process.communicate(stdin)
             except BaseException:
                 process.terminate()  # unlike a kill, this lets it delete a half-written output

@@ -120,9 +120,10 @@ def test_each_source_has_its_own_device_variables_unless_it_says_extern(compiler
     assert run("./a.out").stdout == "11 122 7 8"
 
 
-def test_a_plugin_shares_the_runtime_of_its_program(compiler):
+@pytest.mark.parametrize("linker", ["bfd", pytest.param("gold", marks=pytest.mark.slow)])
+def test_a_plugin_shares_the_runtime_of_its_program(compiler, linker):
     Path("bad.cu").write_text(
-        '__global__ void k() {}\nextern "C" void fail() { k<<<1, 9999>>>(); }'
+        '__global__ void k() { __trap(); }\nextern "C" void fail() { k<<<1, 1>>>(); }'
     )
     Path("host.cpp").write_text(
         """#include <cuda_runtime.h>
@@ -131,11 +132,11 @@ def test_a_plugin_shares_the_runtime_of_its_program(compiler):
             void *plugin = dlopen("./libplugin.so", RTLD_NOW);
             if (((int (*)())dlsym(plugin, "compute"))() != 42) return 1;
             ((void (*)())dlsym(plugin, "fail"))();
-            return cudaGetLastError() == cudaSuccess;
+            return cudaDeviceSynchronize() != cudaErrorLaunchFailure;
         }"""
     )
     cc("-shared", "-fPIC", "-Wl,--no-undefined", "kernel.cu", "bad.cu", "-o", "libplugin.so")
-    cc("host.cpp", "-o", "host")
+    assert cc("host.cpp", f"-fuse-ld={linker}", "-o", "host").stderr == ""
     run("./host")
     run("python3", "-c", "import ctypes; assert ctypes.CDLL('./libplugin.so').compute() == 42")
 
@@ -156,6 +157,13 @@ def test_make_rebuilds_after_a_header_of_either_side_changes(compiler):
     }
     assert needed == {"kernel.cu", "value.h", "device.h"}
     assert re.search(r"^kernel.o: kernel.cu .*device.h", cc("-MM", "kernel.cu").stdout, re.M)
+
+
+def test_special_functions_are_compiled_only_where_one_is_named(compiler):
+    assert "riemann_zeta" not in cc("-E", "-P", "kernel.cu").stdout
+    Path("value.h").write_text("#define VALUE int(std::hermite(1, 21.0))\n")
+    cc("kernel.cu", "main.cpp")
+    assert run("./a.out").stdout == "42\n"
 
 
 def test_the_steps_can_be_seen():

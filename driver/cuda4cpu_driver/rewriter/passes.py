@@ -18,6 +18,7 @@ from .segments import Segment
 from .shared import rewrite_shared
 from .source import Source
 from .spaces import token_spaces
+from .special_functions import drop_special_functions
 from .strides import take_turns_in_strides
 from .textures import fit_textures
 from .thrust import set_thrust_aside
@@ -34,6 +35,7 @@ def rewrite(
     raises NeedsHeader, the source must be preprocessed again with that header.
     """
     set_thrust_aside(host, device or [])
+    drop_special_functions(host, device or [])
     for side in (host, device or []):
         drop_repeated_lines(side)
         drop_pragmas(side)
