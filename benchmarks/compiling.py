@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-ROUNDS = 5
+ROUNDS = 15
 KERNEL = """\
 __global__ void add{0}(const float *a, const float *b, float *sum, int n)
 {{
@@ -34,13 +34,10 @@ echo $((${EPOCHREALTIME//[.,]} - start)) >>"${0%/*}/times"
 """
 
 
-def best_seconds(*command: object, rounds: int = ROUNDS) -> float:
-    times = []
-    for _ in range(rounds):
-        start = time.monotonic()
-        subprocess.run([str(word) for word in command], check=True)
-        times.append(time.monotonic() - start)
-    return min(times)
+def seconds(*command: object) -> float:
+    start = time.monotonic()
+    subprocess.run([str(word) for word in command], check=True)
+    return time.monotonic() - start
 
 
 def own_seconds(folder: str, source: Path, *options: object) -> float:
@@ -51,7 +48,7 @@ def own_seconds(folder: str, source: Path, *options: object) -> float:
     times = []
     for _ in range(ROUNDS):
         log.write_text("")
-        whole = best_seconds("cuda4cpu-c++", "-ccbin", wrapper, source, *options, rounds=1)
+        whole = seconds("cuda4cpu-c++", "-ccbin", wrapper, source, *options)
         times.append(whole - sum(map(int, log.read_text().split())) / 1e6)
     return min(times)
 
@@ -60,12 +57,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "add.cu"), Path(folder, "add")
         source.write_text(KERNEL.format(0) + MAIN)
-        ours = best_seconds("cuda4cpu-c++", source, "-o", output)
+        compilers = ["cuda4cpu-c++", *filter(shutil.which, ["nvcc"])]
+        rounds = [
+            [seconds(each, source, "-o", output) for each in compilers] for _ in range(ROUNDS)
+        ]
+        ours, *theirs = map(min, zip(*rounds, strict=True))
         print("| Work | Result |\n|---|---|")
-        against = ""
-        if shutil.which("nvcc"):
-            nvcc = best_seconds("nvcc", source, "-o", output)
-            against = f", {ours / nvcc:.2f}x nvcc's {nvcc:.2f}"
+        against = "".join(f", {ours / nvcc:.2f}x nvcc's {nvcc:.2f}" for nvcc in theirs)
         print(f"| Compiling and linking a vector add | {ours:.2f} s{against} |")
 
         for kernels in (1, 100, 1000):

@@ -4,7 +4,7 @@
 #include <ctime>
 #include <thread>
 
-constexpr int rounds = 15;
+constexpr int rounds = 500;
 
 // Passes a count round the block, with two barrier sites.
 __global__ void relay(int *out, int laps)
@@ -22,7 +22,7 @@ __global__ void relay(int *out, int laps)
 // The floor under a barrier: two fibers that do nothing but switch.
 double seconds_per_switch()
 {
-    constexpr int switches = 1000000;
+    constexpr int switches = 100000;
     static void *host, *fiber;
     alignas(16) static char stack[4096];
     auto bounce = [](void *) {
@@ -37,7 +37,7 @@ double seconds_per_switch()
 
 void time_barrier(int threads)
 {
-    const int laps = 1000;
+    const int laps = 100000 / threads;
     int *out;
     cudaMallocManaged(&out, sizeof *out);
     const double taken = best_seconds(rounds, [&] {
@@ -55,7 +55,7 @@ __global__ void empty() {}
 
 void time_launch(int blocks, int threads)
 {
-    const int launches = 10000;
+    const int launches = 500;
     const double taken = best_seconds(rounds, [&] {
         for (int i = 0; i < launches; ++i) empty<<<blocks, threads>>>();
         if (cudaDeviceSynchronize()) std::exit(1);
