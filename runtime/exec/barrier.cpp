@@ -8,17 +8,10 @@
 
 namespace cuda4cpu {
 
-static bool is_same(const Site &a, const Site &b)
-{
-    auto rest = [](const Site &site) { return site.line | uint64_t(site.ordinal) << 32; };
-    return __builtin_expect(a.file == b.file, true) && __builtin_expect(rest(a) == rest(b), true);
-}
-
-// The usual paths make no call but their last, and so save no register.
 CUDA4CPU_INLINE void Worker::wait_at_barrier(Site site)
 {
     if (is_same(site, lap_.site) && __builtin_expect(!watched, true)) return pass_barrier_in_lap();
-    if (!running || lap_.first) return wait_at_barrier_slowly(site);
+    if (!has_self()) return wait_at_barrier_slowly(site);
     queue_at_barrier(running, site);
 }
 
@@ -92,7 +85,12 @@ bool Worker::open_barrier()
 inline void Worker::pass_turn(Site site)
 {
     if (!interleaves_) return;
-    Fiber *thread = self();
+    return has_self() ? queue_for_next_turn(site) : with_self<&Worker::queue_for_next_turn>(site);
+}
+
+CUDA4CPU_INLINE void Worker::queue_for_next_turn(Site site)
+{
+    Fiber *thread = running;
     thread->site = site;
     thread->state = FiberState::ready;
     passed_.push(thread);

@@ -15,14 +15,14 @@ namespace cuda4cpu {
 
 struct Lap {
     static constexpr Site no_site = {nullptr, UINT32_MAX, UINT32_MAX};
-    static constexpr auto no_op = WarpOp(UINT8_MAX);
+    static constexpr auto no_op = WarpOp(UINT8_MAX), converging = WarpOp(UINT8_MAX - 1);
 
     debug::Fiber *first = nullptr; // null outside a lap
 
     // Of a whole block: the barrier that the first thread has come to.
     Site site = no_site;
 
-    // Of a warp: the call that released its lanes.
+    // Of a warp: the call that released its lanes, or `converging`.
     debug::Fiber *last = nullptr;
     uint64_t mask = 0, lanes = 0;
     WarpOp op = no_op;

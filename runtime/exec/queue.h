@@ -11,6 +11,7 @@ public:
 
     bool empty() const { return !first_; }
     debug::Fiber *first() const { return first_; }
+    bool ends_with(const debug::Fiber *thread) const { return end_ == &thread->next; }
 
     void clear()
     {

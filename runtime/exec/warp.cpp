@@ -6,39 +6,22 @@
 
 namespace cuda4cpu {
 
-static void mark_ready(debug::Fiber *warp, uint64_t lanes)
-{
-    if (lanes == ~uint32_t()) {
-#pragma GCC unroll 32
-        for (uint32_t lane = 0; lane < 32; ++lane) warp[lane].state = debug::FiberState::ready;
-        return;
-    }
-    for (; lanes; lanes &= lanes - 1) warp[__builtin_ctzll(lanes)].state = debug::FiberState::ready;
-}
-
-// The usual paths make no call but their last, and so save no register.
 CUDA4CPU_INLINE uint64_t Worker::wait_for_warp(uint32_t function, uint64_t mask, uint64_t value,
                                                Site site)
 {
-    if (__builtin_expect(WarpOp(function) == lap_.op && mask == lap_.mask && !watched, true))
-        return pass_warp_call_in_lap(function, value, site);
-    if (!running || lap_.first) return wait_for_warp_slowly(function, mask, value, site);
+    if (__builtin_expect(WarpOp(function) == lap_.op && mask == lap_.mask && !watched, true)) {
+        calls_[running->rank].set(function, value);
+        return pass_in_warp_lap(FiberState::at_warp_function, site);
+    }
+    if (!has_self()) return with_self<&Worker::queue_in_warp>(function, mask, value, site);
     return queue_in_warp(function, mask, value, site);
 }
 
-__attribute__((noinline)) uint64_t Worker::wait_for_warp_slowly(uint32_t function, uint64_t mask,
-                                                                uint64_t value, Site site)
-{
-    self();
-    return queue_in_warp(function, mask, value, site);
-}
-
-CUDA4CPU_INLINE uint64_t Worker::pass_warp_call_in_lap(uint32_t function, uint64_t value, Site site)
+CUDA4CPU_INLINE uint64_t Worker::pass_in_warp_lap(FiberState state, Site site)
 {
     Fiber *thread = running, *next = thread->next;
     thread->site = site;
-    thread->state = FiberState::at_warp_function;
-    calls_[thread->rank].set(function, value);
+    thread->state = state;
     if (__builtin_expect(thread == lap_.last, false)) return finish_warp_lap();
     make_running(next);
     return cuda4cpu_switch(&thread->stack_pointer, next->stack_pointer, results_[next->rank]);
@@ -47,7 +30,10 @@ CUDA4CPU_INLINE uint64_t Worker::pass_warp_call_in_lap(uint32_t function, uint64
 __attribute__((noinline)) uint64_t Worker::finish_warp_lap()
 {
     Fiber *thread = running, *next = lap_.first;
-    give_warp_results(*thread, lap_.lanes);
+    if (lap_.op == Lap::converging)
+        give_active_lanes(*thread, lap_.lanes);
+    else
+        give_warp_results(*thread, lap_.lanes);
     make_running(next);
     return cuda4cpu_switch(&thread->stack_pointer, next->stack_pointer, results_[next->rank]);
 }
@@ -82,9 +68,17 @@ __attribute__((noinline)) uint64_t Worker::park_in_warp_slowly(Warp &warp, Fiber
     return park_slowly(self);
 }
 
-inline uint64_t Worker::wait_for_convergence(Site site)
+CUDA4CPU_INLINE uint64_t Worker::wait_for_convergence(Site site)
 {
-    Fiber *thread = self();
+    if (lap_.op == Lap::converging && !watched &&
+        (running == lap_.first || is_same(site, lap_.first->site)))
+        return pass_in_warp_lap(FiberState::at_activemask, site);
+    return has_self() ? queue_to_converge(site) : with_self<&Worker::queue_to_converge>(site);
+}
+
+CUDA4CPU_INLINE uint64_t Worker::queue_to_converge(Site site)
+{
+    Fiber *thread = running;
     thread->site = site;
     thread->state = FiberState::at_activemask;
     thread->warp_mask = 0;
@@ -92,9 +86,13 @@ inline uint64_t Worker::wait_for_convergence(Site site)
     warp->queue.push(thread);
     warp->waiting |= bit;
     warp->is_mixed = true;
-    if (~(warp->gone | warp->waiting)) return park(thread);
-    release_converged(*warp);
-    return park_slowly(thread);
+    return ~(warp->gone | warp->waiting) ? park(thread) : park_converged(*warp, thread);
+}
+
+__attribute__((noinline)) uint64_t Worker::park_converged(Warp &warp, Fiber *self)
+{
+    release_converged(warp);
+    return park_slowly(self);
 }
 
 // Lanes meet if they call the same function with the same mask, at whatever site. Lanes that have
@@ -110,9 +108,7 @@ bool Worker::complete_warp_call(Warp &warp, const Fiber &caller)
 
     give_warp_results(caller, lanes);
     // A lap ends with the lane that came last, which every other must be waiting for.
-    if (&caller == running && !warp.is_mixed && !announce_ && warp.queue.first() != running &&
-        (warp.mask & lane_bit(caller.rank)))
-        lap_ = {warp.queue.first(), Lap::no_site, running, warp.mask, lanes, warp.op};
+    if (!warp.is_mixed && (warp.mask & lane_bit(running->rank))) begin_warp_lap(warp, warp.op);
     release_lanes(warp, lanes);
     return true;
 }
@@ -122,7 +118,8 @@ void Worker::give_warp_results(const Fiber &caller, uint64_t lanes)
     const uint32_t first = caller.rank - caller.rank % lanes_per_warp;
     compute_warp_results(lanes, &calls_[first], &results_[first]);
     if (announce_ & to_observer) kernel_observer->lanes_meet(*this, first, lanes, &calls_[first]);
-    mark_ready(&registry_[first], lanes);
+    Fiber *warp = &registry_[first];
+    for_each_lane(lanes, [warp](uint32_t lane) { warp[lane].state = FiberState::ready; });
 }
 
 // Of lanes at several sites, those at the earliest line of the innermost function go first. They
@@ -131,22 +128,38 @@ bool Worker::release_converged(Warp &warp)
 {
     auto order = [](Site site) { return std::tuple(height(site), site.line, site.ordinal); };
     const Fiber *earliest = nullptr;
-    for (const Fiber *lane = warp.queue.first(); lane; lane = lane->next)
-        if (lane->state == FiberState::at_activemask &&
-            (!earliest || order(lane->site) < order(earliest->site)))
+    uint64_t lanes = 0;
+    for (const Fiber *lane = warp.queue.first(); lane; lane = lane->next) {
+        if (lane->state != FiberState::at_activemask) continue;
+        if (!earliest || !is_same(lane->site, earliest->site)) {
+            if (earliest && !(order(lane->site) < order(earliest->site))) continue;
             earliest = lane;
+            lanes = 0;
+        }
+        lanes |= lanes_[lane->rank].bit;
+    }
     if (!earliest) return false;
 
-    uint64_t lanes = 0;
-    for (const Fiber *lane = warp.queue.first(); lane; lane = lane->next)
-        if (lane->state == FiberState::at_activemask && lane->site.line == earliest->site.line &&
-            lane->site.file == earliest->site.file && lane->site.ordinal == earliest->site.ordinal)
-            lanes |= lane_bit(lane->rank);
-    for (const Fiber *lane = warp.queue.first(); lane; lane = lane->next)
-        results_[lane->rank] = lanes;
-    mark_ready(&registry_[earliest->rank - earliest->rank % lanes_per_warp], lanes);
+    give_active_lanes(*earliest, lanes);
+    if (lanes == ~warp.gone) begin_warp_lap(warp, Lap::converging);
     release_lanes(warp, lanes);
     return true;
+}
+
+void Worker::give_active_lanes(const Fiber &caller, uint64_t lanes)
+{
+    const size_t first = caller.rank - caller.rank % lanes_per_warp;
+    for_each_lane(lanes, [&](uint32_t lane) {
+        results_[first + lane] = lanes;
+        registry_[first + lane].state = FiberState::ready;
+    });
+}
+
+// All the lanes in its queue are about to be released.
+void Worker::begin_warp_lap(Warp &warp, WarpOp op)
+{
+    if (warp.queue.ends_with(running) && warp.queue.first() != running && !announce_)
+        lap_ = {warp.queue.first(), Lap::no_site, running, warp.mask, warp.waiting, op};
 }
 
 // When no thread can run: releases some lanes that need not wait any longer, if there are any.

@@ -4,11 +4,6 @@
 namespace cuda4cpu {
 namespace {
 
-template <class Visit> void for_each_lane(uint64_t lanes, Visit visit)
-{
-    for (; lanes; lanes &= lanes - 1) visit(uint32_t(__builtin_ctzll(lanes)));
-}
-
 template <class Test> uint64_t lanes_where(uint64_t lanes, Test test)
 {
     uint64_t found = 0;

@@ -16,6 +16,16 @@ inline WarpSize lanes_per_warp;
 
 inline uint64_t lane_bit(uint32_t rank) { return uint64_t(1) << rank % lanes_per_warp; }
 
+template <class Visit> CUDA4CPU_INLINE void for_each_lane(uint64_t lanes, Visit visit)
+{
+    if (lanes == ~uint32_t()) { // the usual case
+#pragma GCC unroll 8
+        for (uint32_t lane = 0; lane < 32; ++lane) visit(lane);
+    } else {
+        for (; lanes; lanes &= lanes - 1) visit(uint32_t(__builtin_ctzll(lanes)));
+    }
+}
+
 // One lane's side of a warp function.
 struct WarpCall {
     uint64_t value;

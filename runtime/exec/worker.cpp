@@ -224,6 +224,7 @@ void Worker::leave_lap()
             const auto [warp, bit] = lanes_[thread->rank];
             warp->queue.push(thread);
             warp->waiting |= bit;
+            warp->is_mixed = lap.op == Lap::converging;
         } else {
             at_barrier_.push(thread);
             ++barrier_count_;

@@ -35,6 +35,12 @@
 
 namespace cuda4cpu {
 
+inline bool is_same(const Site &a, const Site &b)
+{
+    auto rest = [](const Site &site) { return site.line | uint64_t(site.ordinal) << 32; };
+    return __builtin_expect(a.file == b.file, true) && __builtin_expect(rest(a) == rest(b), true);
+}
+
 struct BarrierVotes {
     uint32_t in_favour, cast;
 };
@@ -147,15 +153,19 @@ private:
     inline void queue_at_barrier(Fiber *thread, Site site);
     inline void pass_barrier_in_lap();
     bool open_barrier();
+    inline void queue_for_next_turn(Site site);
 
-    uint64_t wait_for_warp_slowly(uint32_t function, uint64_t mask, uint64_t value, Site site);
-    inline uint64_t pass_warp_call_in_lap(uint32_t function, uint64_t value, Site site);
+    inline uint64_t pass_in_warp_lap(FiberState state, Site site);
     uint64_t finish_warp_lap();
     inline uint64_t queue_in_warp(uint32_t function, uint64_t mask, uint64_t value, Site site);
     void give_warp_results(const Fiber &caller, uint64_t lanes);
     uint64_t park_in_warp_slowly(Warp &warp, Fiber *self);
     bool complete_warp_call(Warp &warp, const Fiber &caller);
+    inline uint64_t queue_to_converge(Site site);
+    uint64_t park_converged(Warp &warp, Fiber *self);
     bool release_converged(Warp &warp);
+    void give_active_lanes(const Fiber &caller, uint64_t lanes);
+    void begin_warp_lap(Warp &warp, WarpOp op);
     bool settle_warps();
     void release_lanes(Warp &warp, uint64_t lanes);
 
@@ -179,6 +189,17 @@ private:
     {
         if (lap_.first) leave_lap();
         return running ? running : adopt_running_thread();
+    }
+
+    // Waiting is the hottest path. So that it makes no call but its last, and saves no register,
+    // it leaves the rare work of self() to a function that then starts it again.
+    bool has_self() const { return __builtin_expect(running && !lap_.first, true); }
+
+    template <auto wait, class... Arguments>
+    __attribute__((noinline)) auto with_self(Arguments... arguments)
+    {
+        self();
+        return (this->*wait)(arguments...);
     }
 
     void make_running(Fiber *thread)

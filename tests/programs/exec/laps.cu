@@ -7,7 +7,20 @@
 
 constexpr int threads = 72, steps = 40;
 
-enum Kind { barrier, other_barrier, count, down, exchange, halves, ballot, alone, leave, kinds };
+enum Kind {
+    barrier,
+    other_barrier,
+    count,
+    down,
+    exchange,
+    halves,
+    ballot,
+    active,
+    split,
+    alone,
+    leave,
+    kinds
+};
 
 struct Step {
     Kind kind;
@@ -33,6 +46,8 @@ __global__ void follow(const Step *script, unsigned *values)
         if (kind == exchange) value += __shfl_xor_sync(~0u, value, 1);
         if (kind == halves) value += __shfl_xor_sync(0xffffu << (t & 16), value, 2);
         if (kind == ballot) value += __ballot_sync(~0u, value & 1);
+        if (kind == active || (kind == split && t < who)) value += __activemask();
+        if (kind == split) value ^= __activemask();
         if (kind == alone && t == who) __syncwarp(1u << t % 32);
         if (kind == leave && t == who && t > 0) break;
     }
@@ -45,7 +60,8 @@ std::vector<unsigned> model(const Step *script, int block)
     std::vector<bool> live(threads, true);
     for (int t = 0; t < threads; ++t) values[t] = t + block;
     for (int i = 0; i < steps; ++i) {
-        const auto [kind, who] = script[i];
+        const Kind kind = script[i].kind;
+        const int who = script[i].who;
         const std::vector<unsigned> before = values;
         auto of = [&](int t) { return t < threads && live[t] ? before[t] : 0; };
         for (int t = 0; t < threads; ++t) {
@@ -54,8 +70,16 @@ std::vector<unsigned> model(const Step *script, int block)
             for (int u = 0; u < threads && kind == count; ++u) values[t] += of(u) & 1;
             if (kind == down) values[t] += of(t % 32 + who % 4 < 32 ? t + who % 4 : t);
             if (kind == exchange || kind == halves) values[t] += of(t ^ (kind == halves ? 2 : 1));
-            for (int lane = 0; lane < 32 && kind == ballot; ++lane)
-                values[t] += (of(t - t % 32 + lane) & 1) << lane;
+            auto lanes = [&](auto test) {
+                unsigned found = 0;
+                for (int u = t - t % 32; u < threads && u / 32 == t / 32; ++u)
+                    found |= unsigned(live[u] && test(u)) << u % 32;
+                return found;
+            };
+            if (kind == ballot) values[t] += lanes([&](int u) { return of(u) & 1; });
+            if (kind == active) values[t] += lanes([](int) { return true; });
+            if (kind == split && t < who) values[t] += lanes([&](int u) { return u < who; });
+            if (kind == split) values[t] ^= lanes([](int) { return true; });
         }
         if (kind == leave && who > 0) live[who] = false;
     }
