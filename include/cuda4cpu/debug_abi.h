@@ -2,7 +2,8 @@
 //
 // A reader finds the symbol `cuda4cpu_debug`, checks its version and follows pointers. It needs no
 // debug information and calls nothing, so the records also serve core files. Any change of layout
-// or meaning takes a new version; gdb/cuda4cpu_gdb/records.py reads every released one.
+// or meaning takes a new version; gdb/cuda4cpu_gdb/model/records.py reads every released
+// one.
 #pragma once
 #include <stdint.h>
 

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from debugger import at
 
 
@@ -72,3 +74,30 @@ def test_every_command_has_help_and_completes(gdb, kernels):
             assert "Usage: " in gdb(f"help {command}")
     assert gdb("complete cuda4cpu block 2 th").strip() == "cuda4cpu block 2 thread"
     assert "set cuda break-on-launch" in gdb("complete set cuda br")
+
+
+LAPS = """\
+__global__ void k(int *out, bool in_warp)
+{
+    int value = threadIdx.x;
+    for (int turn = 0; turn < 4; ++turn) {
+        if (blockIdx.x == 2 && threadIdx.x == 40 && turn == 3) out[0] = value;
+        if (in_warp) value += __shfl_xor_sync(~0u, value, 0);
+        else __syncthreads(), value *= 2;
+    }
+}
+int main(int count, char **) { k<<<4, 64>>>(nullptr, count > 1); }
+"""
+
+
+@pytest.mark.parametrize(
+    ("argument", "waiting"), [("", ["40", "barrier"]), ("warp", ["8", "warp-function"])]
+)
+def test_states_are_true_in_a_block_that_no_breakpoint_has_slowed(gdb, build, argument, waiting):
+    gdb.open(build(LAPS, "-g"), CUDA4CPU_WORKERS="1")
+    assert "SIGSEGV" in gdb(f"run {argument}")
+    states = [row[3:5] for row in rows(gdb("info cuda4cpu threads"))]
+    assert states[-3:] == [waiting, ["1", "running"], ["23", "ready"]]
+    gdb("cuda4cpu thread 35")
+    assert gdb.value("value") == 35 * 8
+    assert gdb.frames()[-1][0] == "main"

@@ -58,6 +58,19 @@ def test_which_blocks_have_started():
     assert started(order_step=7, order_start=3) == {(7 * p + 3) % 20 for p in positions}
 
 
+def test_version_1_keeps_its_layout():
+    """Users' binaries and cores have it. The file has each field's offset and size."""
+    layout = [
+        f"{name}.{field} {getattr(kind, field).offset} {getattr(kind, field).size}"
+        for name, kind in vars(records).items()
+        if isinstance(kind, type)
+        for field, _ in getattr(kind, "_fields_", ())
+    ]
+    layout += [f"FiberState.{state.name} {int(state)}" for state in records.FiberState]
+    layout += [f"MemoryKind.{kind} {number}" for number, kind in enumerate(records.MEMORY_KINDS)]
+    assert layout == (ROOT / "tests/gdb_extension/records_v1.txt").read_text().splitlines()
+
+
 def test_the_records_match_the_header(tmp_path):
     checks = []
     for name, kind in vars(records).items():
