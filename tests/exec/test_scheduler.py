@@ -7,6 +7,7 @@ import pytest
 from tools import PROGRAMS, line_of, run
 
 FAULTS = PROGRAMS / "exec" / "faults.cu"
+LAPS = PROGRAMS / "exec" / "laps.cu"
 
 
 def at(mark):
@@ -26,10 +27,12 @@ def test_results_do_not_depend_on_the_schedule(build, cxx, name, level):
         assert run(program, CUDA4CPU_SCHEDULE=schedule, CUDA4CPU_WORKERS=workers).stderr == ""
 
 
-def test_the_short_cuts_keep_results_and_order(build):
-    """Under a sanitizer the scheduler takes none."""
-    source = PROGRAMS / "exec" / "laps.cu"
-    programs = build(source, "-O1"), build(source, "-fsanitize=address")
+def test_the_short_cuts_keep_results(build):
+    assert re.fullmatch(r"[0-9a-f]+\n", run(build(LAPS, "-O1"), CUDA4CPU_WORKERS=1).stdout)
+
+
+def test_the_order_is_the_same_under_a_sanitizer_which_rules_out_short_cuts(build):
+    programs = build(LAPS, "-O1"), build(LAPS, "-fsanitize=address")
     for schedule in ("forward", "reverse", "random:3"):
         settings = {"CUDA4CPU_SCHEDULE": schedule, "CUDA4CPU_WORKERS": 1}
         quick, announced = (run(program, **settings) for program in programs)
