@@ -27,10 +27,12 @@ def test_a_full_disk_stops_a_build_and_leaves_nothing(folder, size):
     assert not list(folder.iterdir())
 
 
-def test_a_full_disk_leaves_the_checkers_last_report_whole(folder):
+@pytest.mark.parametrize(
+    ("command", "subject"), [("cuda4cpu-check", "true"), ("cuda4cpu-symbolize", os.devnull)]
+)
+def test_a_full_disk_leaves_the_last_report_whole(folder, command, subject):
     (folder / "report.json").write_text("{}")
-    words = ["--json", "report.json", "true"]
-    done = run("prlimit", "--fsize=20", "cuda4cpu-check", *words, check=False)
+    done = run("prlimit", "--fsize=20", command, "--json", "report.json", subject, check=False)
     assert done.returncode == 2
     assert done.stderr.endswith("report.json: File too large\n")
     assert [(path.name, path.read_text()) for path in folder.iterdir()] == [("report.json", "{}")]

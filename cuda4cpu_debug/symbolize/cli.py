@@ -6,7 +6,10 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from ..findings import Report, json_format, sarif
+from cuda4cpu_driver.diagnostics import DriverError
+from cuda4cpu_driver.workspace import write_output
+
+from ..findings import json_format, sarif
 from ..findings.terminal import Terminal, wants_colour
 from .log_filter import LogFilter
 from .symbolizer import Engine, Symbolizer
@@ -23,7 +26,7 @@ def main() -> int:
         return _run(options)
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-    except ValueError as error:
+    except (DriverError, ValueError) as error:
         message = str(error)
     print(f"{_NAME}: error: {message}", file=sys.stderr)
     return 2
@@ -49,7 +52,10 @@ def _run(options: argparse.Namespace) -> int:
         status = 128 + signal.SIGINT
     report = log_filter.finish()
     report.exit_code = status
-    _save(report, options.json, options.sarif)
+    if options.json:
+        write_output(str(options.json), json_format.render(report).encode())
+    if options.sarif:
+        write_output(str(options.sarif), sarif.render(report, _NAME, Path.cwd()).encode())
     return status
 
 
@@ -64,18 +70,8 @@ def _refuse_to_overwrite(path: Path) -> None:
                 )
 
 
-def _save(report: Report, json_path: Path | None, sarif_path: Path | None) -> None:
-    for path, render in (
-        (json_path, json_format.render),
-        (sarif_path, lambda report: sarif.render(report, _NAME, Path.cwd())),
-    ):
-        if path:
-            (_write if path == _STANDARD else path.write_bytes)(render(report).encode())
-
-
 def _write(data: bytes) -> None:
-    sys.stdout.buffer.write(data)
-    sys.stdout.buffer.flush()
+    write_output(None, data)
 
 
 def _discard(_: bytes) -> None:
