@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import IO
 
 from cuda4cpu_driver.diagnostics import DriverError
+from cuda4cpu_driver.options import OPTIONS as COMPILER_OPTIONS
 from cuda4cpu_driver.workspace import write_output
 
 from ..findings import Kind, Report, count_of, json_format, sarif
@@ -36,7 +37,6 @@ kinds: {", ".join(Kind)}
 
 exit status: 0 if there are no errors; 1 if there are, or the program fails; 2 if it cannot be
 built or run, or if kernels ran unchecked."""
-_COMPILER_OPTIONS_WITH_VALUE = ("-I", "-D", "-U", "-L", "-l", "-x", "-arch", "-include", "-isystem")
 _QUIET_SECONDS = 2  # before progress is shown
 
 
@@ -112,7 +112,7 @@ def _split(words: list[str]) -> tuple[list[str], list[str], list[str]]:
             own.append(f"{word}={rest.pop(0)}")
         elif re.match(r"-(?!-|h$)|--warp-size=", word):
             compiler.append(word)
-            if word in _COMPILER_OPTIONS_WITH_VALUE and rest:
+            if word in COMPILER_OPTIONS and COMPILER_OPTIONS[word].takes_value and rest:
                 compiler.append(rest.pop(0))
         else:
             own.append(word)
@@ -170,12 +170,13 @@ def _print(report: Report, session: Session) -> None:
 
 def _check_outputs(given: argparse.Namespace) -> None:
     """Before the run, which may be long."""
+    if given.json and given.json == given.sarif:
+        raise CheckError("--json and --sarif need different files")
+    inputs = {path.resolve() for path in (*given.inputs, *given.suppressions)}
     for path in filter(None, (given.json, given.sarif)):
         if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
             raise CheckError(f"cannot write {path}")
-        if path.suffix in SOURCE_SUFFIXES or any(
-            path.resolve() == i.resolve() for i in given.inputs
-        ):
+        if path.suffix in SOURCE_SUFFIXES or path.resolve() in inputs:
             raise CheckError(f"will not write a report over {path}")
 
 

@@ -9,6 +9,8 @@ from pathlib import Path
 from ..findings import Finding, Frame, Kind, Location, Origin
 from ..findings.excerpts import whole_line
 
+SUPPRESSIONS_VERSION = 1  # also that of a file that states none
+
 _COMMENT = re.compile(r"(?://|/\*).*?cuda4cpu-check:\s*ignore\b(?:\(([^)]*)\)|([\w\s,-]*))")
 # These places say where things came from, and have no part in the defect.
 _BACKGROUND = ("allocation", "free", "launch")
@@ -50,6 +52,13 @@ def read_suppressions(path: Path) -> list[Suppression]:
         parts = re.fullmatch(r"([^:\s]+)\s*:\s*(.+?)(?::(\d+))?", line)
         if not parts:
             raise ValueError(f"{path}:{number}: expected KIND:PATTERN, such as race:legacy/*.cu")
+        if parts[1] == "version":
+            if parts[2] != str(SUPPRESSIONS_VERSION):
+                raise ValueError(
+                    f"{path}:{number}: the file is of version {parts[2]}, "
+                    f"and this release reads version {SUPPRESSIONS_VERSION}"
+                )
+            continue
         try:
             kind = None if parts[1] == "*" else parse_kind(parts[1])
         except ValueError as error:

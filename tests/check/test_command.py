@@ -145,7 +145,7 @@ def test_options_and_exit_status(command, program, options, wanted, status, foun
         ("race:kernel.cu", ["out-of-bounds"]),
         ("*:kernel.cu:16", ["race"]),
         ("*:smooth", ["out-of-bounds"]),
-        ("race:other.cu", ["race", "out-of-bounds"]),
+        ("version: 1\nrace:other.cu", ["race", "out-of-bounds"]),
     ],
 )
 def test_suppressions(command, program, tmp_path, rule, found):
@@ -231,6 +231,10 @@ def test_a_checked_program_says_so_when_run_alone(program):
         (["--only", "races", "broken.cu"], "there is no kind 'races'"),
         (["--timeout", "-1", "broken.cu"], "no positive number"),
         (["--suppressions", "rules", "broken.cu"], "rules:2: expected KIND:PATTERN"),
+        (["--suppressions", "newer", "broken.cu"], "newer:1: the file is of version 2"),
+        (["--suppressions", "none", "--json", "none", "broken.cu"], "a report over none"),
+        (["--json", "both", "--sarif", "both", "broken.cu"], "need different files"),
+        (["-iquote", "folder", "broken.cu"], "cannot build broken.cu"),
         (["--json", "broken.cu", "other.cu"], "will not write a report over broken.cu"),
         (["--json", "no/such.json", "broken.cu"], "cannot write no/such.json"),
         (["-fsanitize=address", "broken.cu"], "cannot be combined"),
@@ -239,6 +243,8 @@ def test_a_checked_program_says_so_when_run_alone(program):
 def test_bad_input(tmp_path, words, message):
     (tmp_path / "broken.cu").write_text("#error broken")
     (tmp_path / "rules").write_text("race:a.cu\nnonsense\n")
+    (tmp_path / "newer").write_text("version: 2\n")
+    (tmp_path / "none").touch()
     done = run("cuda4cpu-check", *words, check=False, cwd=tmp_path)
     assert (done.returncode, message in done.stderr) == (2, True), done.stderr
 
