@@ -6,11 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..findings import Finding, Kind, Location, Severity, count_of
+from ..findings.wording import DYNAMIC_SHARED_HELP, NULL_PAGE, relation
 from . import explain_api, explain_races
 from .draft import Draft
 from .subjects import Subject
-
-_NULL_PAGE = 4096
 
 
 def explain(subject: Subject) -> Finding:
@@ -28,16 +27,11 @@ def explain(subject: Subject) -> Finding:
 
 def _out_of_bounds(subject: Subject) -> Draft:
     size, offset, width = subject.region["size"], subject.offset, subject.size
-    if offset < 0:
-        relation = f"{count_of(-offset, 'byte')} before"
-    elif offset >= size:
-        relation = f"{count_of(offset - size, 'byte')} after"
-    else:
-        relation = f"that runs {count_of(offset + width - size, 'byte')} past"
-    target = f"of {subject.target}" if subject.element else f"{relation} {subject.whole}"
+    place = relation(offset, width, size)
+    target = f"of {subject.target}" if subject.element else f"{place} {subject.whole}"
     hint = "check the index against the size"
     if subject.region["space"] == "dynamic_shared" and offset >= 0:
-        hint = "the launch's third argument is the size of dynamic shared memory, in bytes"
+        hint = DYNAMIC_SHARED_HELP
     elif not subject.element and not offset % width and not size % width:
         hint = f"in {width}-byte elements, that is index {offset // width} of {size // width}"
     return Draft(Kind.OUT_OF_BOUNDS, f"out-of-bounds {subject.access} {target}", hint)
@@ -45,7 +39,7 @@ def _out_of_bounds(subject: Subject) -> Draft:
 
 def _wild_address(subject: Subject) -> Draft:
     address = subject.record["address"]
-    if address < _NULL_PAGE:
+    if address < NULL_PAGE:
         message = f"{subject.access} through a null pointer"
         return Draft(Kind.OUT_OF_BOUNDS, message, "check that the allocation has succeeded")
     message = f"{subject.access} at {address:#x}, which is in no allocation,"
@@ -65,10 +59,9 @@ def _misaligned(subject: Subject) -> Draft:
 
 
 def _uninitialized(subject: Subject) -> Draft:
-    hint = {
-        "shared": "shared memory is not cleared; write it in every block before reading it",
-        "dynamic_shared": "shared memory is not cleared; write it in every block before reading it",
-    }.get(subject.region["space"], f"{subject.region['name']} does not clear memory; set it first")
+    hint = f"{subject.region['name']} does not clear memory; set it first"
+    if subject.region["space"].endswith("shared"):
+        hint = "shared memory is not cleared; write it in every block before reading it"
     return Draft(Kind.UNINITIALIZED, f"uninitialized {subject.access} of {subject.target}", hint)
 
 

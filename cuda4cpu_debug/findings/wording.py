@@ -1,9 +1,11 @@
-"""The phrases that the terminal and SARIF share."""
+"""The phrases that the checker, the symbolizer and the renderers share."""
 
 import re
 
-from .model import Frame, Location, describe_thread
+from .model import Frame, Location, count_of, describe_thread
 
+NULL_PAGE = 4096  # an access below this counts as one through a null pointer
+DYNAMIC_SHARED_HELP = "the launch's third argument is the size of dynamic shared memory, in bytes"
 _PARAMETERS = re.compile(r"(?<=[\w>])\(.*")
 _ROLES = {
     "write": "written",
@@ -29,6 +31,17 @@ def heading(location: Location) -> str:
     elif location.function:
         text += f" in {_PARAMETERS.sub('', location.function)}"
     return f"{text}, {location.detail}" if location.detail else text
+
+
+def relation(offset: int, width: int, size: int) -> str:
+    """Where `width` bytes at `offset` lie in an object of `size`, such as `4 bytes after`."""
+    if offset < 0:
+        return f"{count_of(-offset, 'byte')} before"
+    if offset >= size:
+        return f"{count_of(offset - size, 'byte')} after"
+    if offset + width > size:
+        return f"that runs {count_of(offset + width - size, 'byte')} past"
+    return f"{count_of(offset, 'byte')} inside"
 
 
 def module_and_offset(frame: Frame) -> str:

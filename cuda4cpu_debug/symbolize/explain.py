@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from ..findings import Finding, Kind, Location, Memory, Origin, count_of
+from ..findings.wording import DYNAMIC_SHARED_HELP, NULL_PAGE, relation
 from .logs import runtime
 from .logs.draft import Draft, State
 from .stacks import Stacks
@@ -24,7 +25,6 @@ _TITLES = {
     "Invalid read": "invalid access",
     "Invalid write": "invalid access",
 }
-_NULL_PAGE = 4096
 
 
 def explain(draft: Draft, symbolizer: Symbolizer) -> tuple[Finding, list[str]]:
@@ -82,25 +82,19 @@ def _message(draft: Draft, memory: Memory | None) -> str:
     access = f"{draft.size}-byte {role}" if draft.size else role
     if memory and draft.kind is Kind.USE_AFTER_FREE:
         end = "its scope has ended" if memory.space == "stack" else "it was freed"
-        return f"{access} {_relation(memory, 0)} {_describe(memory)} after {end}"
+        return f"{access} {_relation(memory, 0)} after {end}"
     if memory and draft.tool != runtime.TOOL and draft.title not in ("SEGV", "BUS"):
-        return f"out-of-bounds {access} {_relation(memory, draft.size)} {_describe(memory)}"
+        return f"out-of-bounds {access} {_relation(memory, draft.size)}"
     if draft.address is None:
         return f"{title}: {access}"
     if memory:
-        return f"{title}: {access} {_relation(memory, 0)} {_describe(memory)}"
-    null = " through a null pointer" if draft.address < _NULL_PAGE else ""
+        return f"{title}: {access} {_relation(memory, 0)}"
+    null = " through a null pointer" if draft.address < NULL_PAGE else ""
     return f"{title}: {access} at {draft.address:#x}{null}"
 
 
-def _relation(memory: Memory, size: int) -> str:
-    if memory.offset < 0:
-        return f"{count_of(-memory.offset, 'byte')} before"
-    if memory.offset >= memory.size:
-        return f"{count_of(memory.offset - memory.size, 'byte')} after"
-    if memory.offset + size > memory.size:
-        return f"that runs {count_of(memory.offset + size - memory.size, 'byte')} past"
-    return f"{count_of(memory.offset, 'byte')} inside"
+def _relation(memory: Memory, width: int) -> str:
+    return f"{relation(memory.offset, width, memory.size)} {_describe(memory)}"
 
 
 def _describe(memory: Memory) -> str:
@@ -116,7 +110,7 @@ def _help(draft: Draft, memory: Memory | None) -> str:
     if draft.kind is not Kind.OUT_OF_BOUNDS or not memory or not draft.size:
         return ""
     if memory.space == "dynamic shared" and memory.offset >= 0:
-        return "the launch's third argument is the size of dynamic shared memory, in bytes"
+        return DYNAMIC_SHARED_HELP
     if memory.offset % draft.size or memory.size % draft.size or 0 <= memory.offset < memory.size:
         return ""
     return (
