@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..findings import Report, Severity
+from ..findings import Report
 from . import checking, running
 from .harness import LINK_OPTION, array_file, harness
 from .project import Project
@@ -48,10 +48,9 @@ def test_kernel(project: Project, request: KernelTest) -> Result:
         reason = "".join(f": {line}" for line in streams.stderr.splitlines()[-1:])
         verdict = f"the {'reference' if in_reference else 'launch'} {ending}{reason}"
         is_right = False
-    has_errors = any(finding.severity is Severity.ERROR for finding in report.findings)
     return result(
         "; ".join([verdict, *[checking.summarize(report)] * request.check]),
-        is_right and not has_errors,
+        is_right and report.exit_code == 0,
         arrays=compared,
         **checking.describe(report),
         timed_out=ending.timed_out,

@@ -257,6 +257,13 @@ class TestRarerCases:
         answer = agent.call("test_kernel", **request)
         assert not answer["ok"] and "cudaErrorInvalid" in answer["summary"]
 
+    def test_a_kernel_that_escapes_the_checker_is_not_ok(self, agent, tmp_path):
+        plain = tmp_path / "plain.o"
+        run("cuda4cpu-c++", "-c", "-x", "cu", "-", "-o", plain, input="__global__ void k() {}")
+        request = LAUNCH | {"source": "__global__ void k();", "paths": [str(plain)]}
+        answer = agent.call("test_kernel", **request)
+        assert not answer["ok"] and "without instrumentation" in answer["unchecked"][0]
+
     def test_a_value_that_does_not_fit_its_type(self, agent):
         parameters = [{"name": "x", "type": "uint8_t", "values": [256]}]
         summary = agent.refusal("test_kernel", source="", **LAUNCH, parameters=parameters)
