@@ -1,8 +1,8 @@
 // CUB's operators, small types and macros.
 #pragma once
+#include <cuda/std/limits>
 #include <cuda_runtime.h>
 #include <iterator>
-#include <limits>
 #include <stdio.h>
 #include <type_traits>
 

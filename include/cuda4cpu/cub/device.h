@@ -50,7 +50,9 @@ template <class Input> auto items_of(Input input)
 template <class T, class Combine> T worst()
 {
     constexpr bool is_min = std::is_same_v<Combine, Min> || std::is_same_v<Combine, ArgMin>;
-    return is_min ? std::numeric_limits<T>::max() : std::numeric_limits<T>::lowest();
+    using Limits = ::cuda::std::numeric_limits<T>;
+    static_assert(Limits::is_specialized, "Min and Max need a type that numeric_limits knows");
+    return is_min ? Limits::max() : Limits::lowest();
 }
 
 // Its key counts from `begin`.

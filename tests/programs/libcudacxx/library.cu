@@ -15,6 +15,8 @@
 #include <cuda/std/functional>
 #include <cuda/std/limits>
 #include <cuda/std/span>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
 #include <cuda_pipeline.h>
 
 #ifndef __CUDA4CPU__
@@ -173,6 +175,18 @@ __global__ void never_set(int *flag)
     OnDevice<int>(*flag).wait(0); // mark: flag
 }
 
+void limits()
+{
+    using Half = cuda::std::numeric_limits<__half>;
+    using Brain = cuda::std::numeric_limits<const __nv_bfloat16>;
+    static_assert(Half::max_digits10 == 5 && Half::min_exponent10 == -4 && Half::digits10 == 3);
+    static_assert(Brain::digits == 8 && Brain::min_exponent == -125 && Brain::max_exponent10 == 38);
+    EXPECT(float(Half::max()) == 65504 && float(Half::lowest()) == -65504);
+    EXPECT(float(Half::min()) == 0x1p-14f && float(Half::denorm_min()) == 0x1p-24f);
+    EXPECT(float(Brain::max()) == 0x1.fep127f && float(Brain::epsilon()) == 0x1p-7f);
+    EXPECT(__hisinf(Brain::infinity()) && __hisnan(Half::quiet_NaN()));
+}
+
 int main(int argc, char **argv)
 {
     Buffer<int> data(3), flags(3), value(1), in(112, 0, 1), room(2);
@@ -183,6 +197,7 @@ int main(int argc, char **argv)
         if (!strcmp(argv[1], "flag")) never_set<<<1, 1>>>(flags.data);
         return cudaDeviceSynchronize() == cudaSuccess;
     }
+    limits();
     atomics<<<4, 2>>>(data.data, sum.data);
     chain<<<3, 1>>>(flags.data, value.data);
     barriers<<<2, 40>>>();

@@ -2,6 +2,7 @@
 #include "expect.h"
 #include <algorithm>
 #include <cub/cub.cuh>
+#include <cuda_fp16.h>
 #include <numeric>
 
 using Ints = std::vector<int>;
@@ -91,8 +92,10 @@ template <class Less> Ints order_of(int count, Less less)
 {
     Ints order(count);
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](int a, int b) { return less(values[a], values[b]); });
+    // clang warns of a deprecation inside libstdc++ 12's stable algorithms.
+    std::sort(order.begin(), order.end(), [&](int a, int b) {
+        return less(values[a], values[b]) || (!less(values[b], values[a]) && a < b);
+    });
     return order;
 }
 
@@ -134,8 +137,7 @@ void device_wide(const int *in)
     EXPECT(out.read() == wanted);
 
     RUN(DevicePartition::If, in, out.data, count.data, size, IsOdd());
-    wanted = values;
-    std::reverse(std::stable_partition(wanted.begin(), wanted.end(), IsOdd()), wanted.end());
+    std::partition_copy(values.begin(), values.end(), wanted.begin(), wanted.rbegin(), IsOdd());
     EXPECT(out.read() == wanted &&
            count.read()[0] == std::count_if(values.begin(), values.end(), IsOdd()));
 
@@ -153,6 +155,11 @@ void device_wide(const int *in)
     RUN(DeviceRadixSort::SortKeys, keys, 5);
     EXPECT((keys.selector ? spare : floats).read() ==
            std::vector<float>{-3, -0.5f, 0, 1e-40f, 2.5f});
+
+    Buffer<__half> halves(3), extreme(1);
+    put(halves, {3.f, 2.f, 5.f});
+    RUN(DeviceReduce::Min, halves.data, extreme.data, 3);
+    EXPECT(float(extreme.read()[0]) == 2);
 }
 
 int main()
