@@ -180,8 +180,11 @@ public:
 CUDA4CPU_INLINE void atomic_thread_fence(memory_order order,
                                          thread_scope scope = thread_scope_system)
 {
-    // Loads acquire as it is.
-    if (order >= memory_order_release) cuda4cpu::fence(cuda4cpu::cxx::scope_for(scope));
+#ifdef __CUDA4CPU_CHECK__
+    // To the checker every fence releases, and loads acquire as it is.
+    if (order < memory_order_release) return;
+#endif
+    if (order != memory_order_relaxed) cuda4cpu::fence(cuda4cpu::cxx::scope_for(scope));
 }
 
 CUDA4CPU_INLINE void atomic_signal_fence(memory_order) { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
