@@ -71,6 +71,8 @@ const char *cudaGetErrorString(cudaError_t code)
         return "invalid device ordinal";
     case cudaErrorNotReady:
         return "device not ready";
+    case cudaErrorIllegalAddress:
+        return "an illegal memory access was encountered";
     case cudaErrorLaunchTimeout:
         return "the launch timed out and was terminated";
     case cudaErrorAssert:

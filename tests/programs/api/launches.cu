@@ -191,6 +191,8 @@ void settings()
     EXPECT(limit == 64 * KiB);
     EXPECT(std::string(cudaGetErrorName(cudaErrorAssert)) == "cudaErrorAssert");
     EXPECT(std::string(cudaGetErrorString(cudaErrorInvalidValue)) == "invalid argument");
+    EXPECT(std::string(cudaGetErrorString(cudaErrorIllegalAddress)) ==
+           "an illegal memory access was encountered");
     EXPECT(std::string(cudaGetErrorString(cudaErrorInvalidResourceHandle)) ==
            "invalid resource handle");
     EXPECT(std::string(cudaGetErrorName(cudaError_t(998))) == "unrecognized error code");
