@@ -1,5 +1,6 @@
 // The entries for sources that define CUDA_API_PER_THREAD_DEFAULT_STREAM.
 #define CUDA4CPU_WITHOUT_OVERLOADS
+#include "api/entries.h"
 #include "api/streams.h"
 #include <cuda.h>
 #include <utility>
@@ -13,18 +14,8 @@ struct PerThreadCall {
 
 } // namespace
 
-// Only as a friend can a function with C linkage take its parameters from a template.
 #define CUDA4CPU_PER_THREAD(name)                                                                  \
     extern "C" CUDA4CPU_EXPORT decltype(name) name##_per_thread;                                   \
-    template <class> struct name##_entry;                                                          \
-    template <class Result, class... Parameters> struct name##_entry<Result(Parameters...)> {      \
-        __attribute__((used)) friend Result name##_per_thread(Parameters... arguments)             \
-        {                                                                                          \
-            PerThreadCall scope;                                                                   \
-            return (name)(arguments...);                                                           \
-        }                                                                                          \
-    };                                                                                             \
-    template struct name##_entry<decltype(name)>;                                                  \
-    __attribute__((used)) static auto *const name##_instance = name##_per_thread;
+    DEFINE_ENTRY(name##_per_thread, PerThreadCall scope; return (name)(arguments...))
 #include <cuda4cpu/api/per_thread.inc>
 #include <cuda4cpu/driver/per_thread.inc>

@@ -2,6 +2,7 @@
 // runs, those act in its name and by its rules: see enter_context().
 #pragma once
 #include "api/call.h"
+#include "api/entries.h"
 #include "api/hip/contexts.h"
 #include <cuda.h>
 #include <hip/hip_runtime_api.h>
@@ -48,19 +49,10 @@ template <class From> Recast<From> recast(From value) { return {value}; }
 
 } // namespace cuda4cpu::api
 
-// Defines a function of the driver API as an expression of its `arguments...`. Only as a friend can
-// a function with C linkage take its parameters from a template.
+// Defines a function of the driver API as an expression of its `arguments...`.
 #define DRIVER_ENTRY(name, ...)                                                                    \
-    template <class> struct name##_entry;                                                          \
-    template <class... Parameters> struct name##_entry<CUresult(Parameters...)> {                  \
-        __attribute__((used)) friend CUresult name([[maybe_unused]] Parameters... arguments)       \
-        {                                                                                          \
-            const DriverCall scope(#name, __builtin_return_address(0));                            \
-            return result_of(__VA_ARGS__);                                                         \
-        }                                                                                          \
-    };                                                                                             \
-    template struct name##_entry<decltype(name)>;                                                  \
-    __attribute__((used)) static auto *const name##_instance = name;
+    DEFINE_ENTRY(name, const DriverCall scope(#name, __builtin_return_address(0));                 \
+                 return result_of(__VA_ARGS__))
 
 // Defines it as a function with the same parameters, up to recasting.
 #define DRIVER_AS(name, function) DRIVER_ENTRY(name, function(recast(arguments)...))
