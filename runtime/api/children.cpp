@@ -175,7 +175,7 @@ void Runner::run_child(Parent &parent, Parent &grid)
     grid.generation = parent.generation + 1;
     grid.unfinished = parent.unfinished + !grid.is_tail;
     current_call = child.caller;
-    if (observer) observer->operation_begins({}, child.operation);
+    if (observer) observer->operation_begins(child.operation);
     const auto *run = std::get_if<KernelRun>(&child.operation);
     if (run && !device_failure.error)
         run_blocks(grid, *run);

@@ -21,13 +21,13 @@ public:
     virtual void reservation_ends(const void *address) = 0;
 
     // The operation stays at this address until it has ended.
-    virtual void operation_enqueued(StreamOrder, const Operation &) {}
-    // The same for a kernel's, and its cudaDeviceSynchronize. A child's StreamOrder means nothing.
-    virtual void child_enqueued(ChildStream, const Operation &) {}
-    virtual void children_awaited() {}
+    virtual void operation_enqueued(StreamOrder stream, const Operation &operation) = 0;
+    // The same for a kernel's, and its cudaDeviceSynchronize.
+    virtual void child_enqueued(ChildStream stream, const Operation &operation) = 0;
+    virtual void children_awaited() = 0;
     // Both come on the thread that performs the operation, once it is its turn. That may be one of
     // the pool, after the call has returned.
-    virtual void operation_begins(StreamOrder stream, const Operation &operation) = 0;
+    virtual void operation_begins(const Operation &operation) = 0;
     virtual void operation_ends(const Operation &operation) = 0;
 
     // As in routines.h. The first comes between those two, for a RoutineRun.

@@ -111,7 +111,7 @@ void Work::perform_here()
 {
     Work *outer = std::exchange(performing, this);
     queue().standstill.count_operations(1);
-    if (observer) observer->operation_begins(stream, operation);
+    if (observer) observer->operation_begins(operation);
     perform(operation, *this, launcher);
     if (observer) observer->operation_ends(operation);
     queue().standstill.count_operations(-1);

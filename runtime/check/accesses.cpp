@@ -39,7 +39,7 @@ bool may_be_unlisted_variable(uintptr_t address)
 // The region that a site last used, if a stray address is close enough to have been meant for it.
 const Region *meant_region(const SiteEntry &entry, uintptr_t address)
 {
-    if (!entry.region || entry.region->space == Space::unlisted) return nullptr;
+    if (!entry.region || entry.region->space == unlisted_space) return nullptr;
     const Range reach = entry.region->reach;
     const size_t slack = std::max(entry.region->bytes.size(), size_t(64) << 10);
     return Range{reach.low - slack, reach.high + slack}.has(address) ? entry.region : nullptr;
@@ -103,7 +103,7 @@ Region *Inspector::judge_stray(const Attempt &attempt, SiteEntry &entry)
     const Range free = {std::max(gap.low, segment.low), std::min(gap.high, segment.high)};
     if (storage == Storage::constant && !writes(attempt.how)) return pass(free);
     if (storage == Storage::variable && gap.size() && may_be_unlisted_variable(address))
-        return &list_region(free, 0, Space::unlisted, "");
+        return &list_region(free, 0, unlisted_space, "");
 
     const Region *meant = meant_region(entry, address);
     // Such as the references that stand for extern __shared__ arrays.

@@ -35,15 +35,14 @@ Cause leak_of(const Region &region) { return {"leak", {}, {}, &region}; }
 class Api final : public api::ApiObserver {
     void *provide_memory(size_t size, size_t alignment, debug::MemoryKind kind) override
     {
-        return allocate_region(size, alignment, Space(kind));
+        return allocate_region(size, alignment, kind);
     }
 
     void memory_listed(const debug::Allocation &allocation, size_t red_zone) override
     {
         const auto start = uintptr_t(allocation.address);
-        const auto space = Space(allocation.kind);
-        Region &region =
-            list_region({start, start + allocation.size}, red_zone, space, allocation.name);
+        Region &region = list_region({start, start + allocation.size}, red_zone, allocation.kind,
+                                     allocation.name);
         if (region.is_variable()) return;
         region.allocation = place_of_call("allocation").stack;
         offer_stop(leak_of(region));
@@ -82,7 +81,7 @@ class Api final : public api::ApiObserver {
 
     void children_awaited() override { await_children(*inspector); }
 
-    void operation_begins(api::StreamOrder, const api::Operation &operation) override
+    void operation_begins(const api::Operation &operation) override
     {
         const std::shared_ptr<Work> &work = enqueued_[&operation];
         // A host function can tell other host threads that its stream has come this far.

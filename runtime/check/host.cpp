@@ -93,9 +93,8 @@ bool misuses_variable(const Party &party, const Region &region, uintptr_t addres
 __attribute__((noinline)) void check_host_access(const Party &party, Region &region,
                                                  uintptr_t address, size_t size)
 {
+    if (region.space == unlisted_space) return;
     switch (region.space) {
-    case Space::unlisted:
-        return;
     case Space::device_variable:
     case Space::constant_variable:
         if (region.holds(address, size) && misuses_variable(party, region, address, size))

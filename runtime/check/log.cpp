@@ -12,10 +12,30 @@ namespace cuda4cpu::check {
 namespace {
 
 constexpr std::string_view hex_digits = "0123456789abcdef";
-constexpr const char *space_names[] = {"device",           "managed",         "pinned",
-                                       "registered",       "device_variable", "constant_variable",
-                                       "managed_variable", "device_heap",     "unlisted",
-                                       "shared",           "dynamic_shared"};
+
+const char *name_of(Space space)
+{
+    switch (space) {
+    case Space::device:
+        return "device";
+    case Space::managed:
+        return "managed";
+    case Space::pinned:
+        return "pinned";
+    case Space::registered:
+        return "registered";
+    case Space::device_variable:
+        return "device_variable";
+    case Space::constant_variable:
+        return "constant_variable";
+    case Space::managed_variable:
+        return "managed_variable";
+    case Space::device_heap:
+        return "device_heap";
+    }
+    if (space == unlisted_space) return "unlisted";
+    return space == shared_space ? "shared" : "dynamic_shared";
+}
 
 // The log is opened for each record, since a program may close descriptors that it does not know.
 sanitize::Line folder, log_path;
@@ -152,7 +172,7 @@ Record &Record::work(const char *key, const Work &work)
 
 Record &Record::memory(const Region &region, uintptr_t address)
 {
-    open('{', "memory").text("space", space_names[unsigned(region.space)]);
+    open('{', "memory").text("space", name_of(region.space));
     text("name", region.name).number("start", region.bytes.low).number("address", address);
     number("size", region.bytes.size()).stack("allocation", region.allocation);
     if (region.freed) stack("release", region.release);

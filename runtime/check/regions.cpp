@@ -149,8 +149,8 @@ Region &list_region(Range bytes, size_t red_zone, Space space, const char *name)
 {
     std::lock_guard lock(the<Table>().mutex);
     auto [region, gap] = find(bytes.low);
-    if (region && region->bytes.low == bytes.low && region->space == Space::unlisted &&
-        space == Space::unlisted)
+    if (region && region->bytes.low == bytes.low && region->space == unlisted_space &&
+        space == unlisted_space)
         return *region; // another worker was first
     if (!region || region->source == Region::Source::program) {
         if (region) {

@@ -7,21 +7,10 @@
 
 namespace cuda4cpu::check {
 
-// As debug::MemoryKind, and then the kinds that the API does not list.
-enum class Space : uint8_t {
-    device,
-    managed,
-    pinned,
-    registered,
-    device_variable,
-    constant_variable,
-    managed_variable,
-    device_heap,
-    unlisted, // static storage that may hold __device__ variables without a record
-    shared,
-    dynamic_shared,
-};
-static_assert(unsigned(Space::device_heap) == unsigned(debug::MemoryKind::device_heap));
+// A kind of memory that the API lists, or one of the three after it. Unlisted memory is static
+// storage that may hold __device__ variables without a record.
+using Space = debug::MemoryKind;
+constexpr Space unlisted_space{100}, shared_space{101}, dynamic_shared_space{102};
 
 struct Range {
     uintptr_t low = 0, high = 0;
@@ -42,7 +31,7 @@ struct Region {
     bool has_changed = false;             // by a copy, which may leave no stamps
     Shadow shadow;
 
-    bool is_shared() const { return space >= Space::shared; }
+    bool is_shared() const { return space >= shared_space; }
     bool is_variable() const
     {
         return space >= Space::device_variable && space <= Space::managed_variable;

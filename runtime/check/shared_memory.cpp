@@ -29,13 +29,13 @@ void SharedMemory::begin_launch(const debug::Worker &worker)
     listed_serial_ = SharedList().visit_after(listed_serial_, [&](const SharedVariable &each) {
         const auto start = uintptr_t(each.address()), end = start + each.size;
         if (each.size)
-            add({start, end}, {start - each.red_zone, end + each.red_zone}, Space::shared,
+            add({start, end}, {start - each.red_zone, end + each.red_zone}, shared_space,
                 each.name);
     });
     const auto start = uintptr_t(worker.dynamic_shared);
     if (!dynamic_) {
         const Range reach = {start - DYNAMIC_RED_ZONE, start + DYNAMIC_CAPACITY + DYNAMIC_RED_ZONE};
-        dynamic_ = &add({start, start}, reach, Space::dynamic_shared, "");
+        dynamic_ = &add({start, start}, reach, dynamic_shared_space, "");
         reserve_shadow(*dynamic_, DYNAMIC_CAPACITY);
     }
     dynamic_->bytes.high = start + worker.launch->dynamic_shared;
