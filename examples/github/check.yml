@@ -1,5 +1,5 @@
-# Copy this to .github/workflows/, and put the repository's owner and a release in `uses`.
-# It runs a CMake project's tests under the checker, and shows the findings in pull requests.
+# Runs a CMake project's tests under the checker, and shows the findings in pull requests.
+# Copy it to .github/workflows/, and replace OWNER below.
 name: Check kernels
 on: [push, pull_request]
 permissions:
@@ -10,6 +10,8 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
+      # OWNER is the GitHub account that has your copy of cuda4cpu-debug, as in the address you cloned
+      # it from. To pin a version, put a tag or a commit in place of `main`.
       - uses: OWNER/cuda4cpu-debug@main
         id: cuda4cpu
       - name: Build
