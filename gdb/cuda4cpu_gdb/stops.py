@@ -123,7 +123,7 @@ def _on_launch() -> bool:
 
 
 def _on_first_launch() -> bool:
-    """A library that has just been loaded may have given pending breakpoints their places."""
+    """A new library may have given pending breakpoints their places. gdb announces no resume."""
     assert _hooks.first_launch
     _hooks.first_launch.enabled = False
     _engage_gates()
