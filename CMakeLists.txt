@@ -32,7 +32,8 @@ target_compile_options(runtime PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
 # Waiting is the hottest path. With these, reading a thread-local makes it save no register.
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-mtls-dialect=gnu2 has_tls_descriptors)
-set_source_files_properties(runtime/exec/barrier.cpp runtime/exec/warp.cpp runtime/exec/worker.cpp PROPERTIES
+set(hot runtime/exec/barrier.cpp runtime/exec/hand_over.cpp runtime/exec/warp.cpp)
+set_source_files_properties(${hot} PROPERTIES
   COMPILE_OPTIONS "-fomit-frame-pointer;$<$<BOOL:${has_tls_descriptors}>:-mtls-dialect=gnu2>")
 # The only debug information: gdb reads the built-in variables and the hooks' arguments by name.
 # With none elsewhere, `step` passes over the runtime.
@@ -41,8 +42,7 @@ set_source_files_properties(runtime/debug/records.cpp PROPERTIES COMPILE_OPTIONS
 target_precompile_headers(runtime PRIVATE
   <algorithm> <array> <atomic> <chrono> <cmath> <condition_variable> <cstring> <deque> <list> <map>
   <memory> <mutex> <optional> <set> <string> <thread> <utility> <variant> <vector>)
-set_source_files_properties(runtime/exec/barrier.cpp runtime/exec/warp.cpp runtime/exec/worker.cpp runtime/debug/records.cpp
-  PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(${hot} runtime/debug/records.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # The archive has one member, so that any reference links all of it (toolkit/runtime.ld).
 set(objects "$<FILTER:$<TARGET_OBJECTS:runtime>,INCLUDE,[.]o$>")

@@ -10,7 +10,7 @@
 #include "sanitize/hooks.h"
 #include <atomic>
 #include <cstring>
-#include <cuda4cpu/launch.h>
+#include <cuda4cpu/builtins.h>
 #include <utility>
 
 namespace cuda4cpu {
@@ -95,9 +95,9 @@ void Worker::fiber_main(void *argument)
             worker.stacks_.idle_fiber(stack) = nullptr;
             worker.go_home(stack);
         }
-        worker.hand_over();
+        worker.hand_over_slowly();
     }
-    for (;; worker.hand_over()) {
+    for (;; worker.hand_over_slowly()) {
         worker.introduce_running_thread();
         launch.kernel->run(launch.arguments);
         if (worker.announce_ & to_valgrind) sanitize::thread_stops(worker);
@@ -106,15 +106,6 @@ void Worker::fiber_main(void *argument)
 
 // Ends the running thread. Returns, with true, once its fiber is a new thread's. That may be in a
 // later block of the launch, or never.
-CUDA4CPU_INLINE uint64_t Worker::hand_over()
-{
-    if (ready_.empty() || lap_.first) return hand_over_slowly();
-    const uint32_t stack = running->stack;
-    remove(running, FiberState::ended);
-    stacks_.give_back(stack);
-    return switch_to(&stacks_.idle_fiber(stack), stack, ready_.pop());
-}
-
 uint64_t Worker::hand_over_slowly()
 {
     const uint32_t stack = self()->stack;
@@ -131,14 +122,6 @@ uint64_t Worker::hand_over_slowly()
     stacks_.idle_fiber(stack) = nullptr;
     go_home(stack);
 }
-
-// Under a debugger or a sanitizer, each thread gets a call of the kernel to itself.
-inline uint64_t Worker::hand_over_unseen()
-{
-    return running && !is_observed() ? hand_over() : false;
-}
-
-uint64_t hand_over_fiber() { return busy_worker->hand_over_unseen(); }
 
 // Returns at the end of the block, or at the end of the first thread that needed the registry.
 void Worker::run_plain_loop()
@@ -232,14 +215,6 @@ void Worker::leave_lap()
     }
 }
 
-void Worker::remove(Fiber *thread, FiberState state)
-{
-    thread->state = state;
-    const auto [warp, bit] = lanes_[thread->rank];
-    warp->gone |= bit;
-    --live_;
-}
-
 // Null ends the block.
 inline debug::Fiber *Worker::pick_next()
 {
@@ -291,18 +266,6 @@ inline void Worker::introduce_running_thread()
 {
     if (watched) check_gates_for_thread(*this);
     if (announce_ & to_observer) kernel_observer->thread_runs(*this);
-}
-
-// Apart from park_slowly(), so that the usual path makes no call but its last.
-uint64_t Worker::park_and_start_next(Fiber *self)
-{
-    if (started_ == size_ || !stacks_.has_idle_fiber()) return park_slowly(self);
-    Fiber *next = &registry_[order_[started_++]];
-    next->stack = stacks_.take_free();
-    next->stack_pointer = stacks_.idle_fiber(next->stack);
-    next->state = FiberState::ready;
-    make_running(next);
-    return cuda4cpu_switch(&self->stack_pointer, next->stack_pointer, true);
 }
 
 uint64_t Worker::park_slowly(Fiber *self)

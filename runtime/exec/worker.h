@@ -83,7 +83,7 @@ public:
     inline void pass_turn(Site site);
     [[noreturn]] void fail(Outcome how);
     [[noreturn]] void end_thread();
-    inline uint64_t hand_over_unseen();
+    inline uint64_t hand_over();
     void wind_down_grid() { seat_->wind_down(); }
 
     const Stacks &fiber_stacks() const { return stacks_; }
@@ -131,14 +131,12 @@ private:
     static void keep_only_this_thread();
 
     static void fiber_main(void *worker);
-    inline uint64_t hand_over();
     uint64_t hand_over_slowly();
     void run_plain_loop();
     void shape_registry();
     void open_registry(uint32_t already_ended);
     Fiber *adopt_running_thread();
     void leave_lap();
-    void remove(Fiber *thread, FiberState state);
     inline Fiber *pick_next();
     Fiber *release_next();
     inline void start_on_new_stack(Fiber *thread);
@@ -200,6 +198,14 @@ private:
     {
         self();
         return (this->*wait)(arguments...);
+    }
+
+    void remove(Fiber *thread, FiberState state)
+    {
+        thread->state = state;
+        const auto [warp, bit] = lanes_[thread->rank];
+        warp->gone |= bit;
+        --live_;
     }
 
     void make_running(Fiber *thread)

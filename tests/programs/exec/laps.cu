@@ -14,7 +14,7 @@ enum Kind {
     down,
     exchange,
     halves,
-    ballot,
+    vote,
     active,
     split,
     alone,
@@ -45,7 +45,7 @@ __global__ void follow(const Step *script, unsigned *values)
         if (kind == down) value += __shfl_down_sync(~0u, value, who % 4);
         if (kind == exchange) value += __shfl_xor_sync(~0u, value, 1);
         if (kind == halves) value += __shfl_xor_sync(0xffffu << (t & 16), value, 2);
-        if (kind == ballot) value += __ballot_sync(~0u, value & 1);
+        if (kind == vote) value += __ballot_sync(~0u, value & 1);
         if (kind == active || (kind == split && t < who)) value += __activemask();
         if (kind == split) value ^= __activemask();
         if (kind == alone && t == who) __syncwarp(1u << t % 32);
@@ -76,7 +76,7 @@ std::vector<unsigned> model(const Step *script, int block)
                     found |= unsigned(live[u] && test(u)) << u % 32;
                 return found;
             };
-            if (kind == ballot) values[t] += lanes([&](int u) { return of(u) & 1; });
+            if (kind == vote) values[t] += lanes([&](int u) { return of(u) & 1; });
             if (kind == active) values[t] += lanes([](int) { return true; });
             if (kind == split && t < who) values[t] += lanes([&](int u) { return u < who; });
             if (kind == split) values[t] ^= lanes([](int) { return true; });
