@@ -38,6 +38,12 @@ def test_a_full_disk_leaves_the_last_report_whole(folder, command, subject):
     assert [(path.name, path.read_text()) for path in folder.iterdir()] == [("report.json", "{}")]
 
 
+def test_a_failed_compile_keeps_the_last_program(folder):
+    (folder / "app").write_text("old")
+    assert run("cuda4cpu-c++", "-xcu", "-", "-o", "app", input="oops", check=False).returncode == 1
+    assert (folder / "app").read_text() == "old"
+
+
 @pytest.mark.slow
 def test_nothing_is_written_at_home_or_in_the_install(folder, monkeypatch):
     for name in [name for name in os.environ if name.startswith("XDG_")]:

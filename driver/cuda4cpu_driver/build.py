@@ -18,7 +18,7 @@ from .translate import (
     language_options,
     refuse_foreign_headers,
 )
-from .workspace import Workspace, write_output
+from .workspace import Workspace, removed_on_failure, write_output
 
 _GOAL_OPTIONS = {
     Goal.DEPENDENCIES: [],
@@ -55,7 +55,8 @@ _QUIET_CLANG = [
 
 def build(job: Job) -> None:
     """Raises DriverError, StepFailed or OSError if the job cannot be done."""
-    with Workspace(job.verbose, job.compiler) as workspace:
+    output = job.output or "a.out" * (job.goal == Goal.PROGRAM)
+    with Workspace(job.verbose, job.compiler) as workspace, removed_on_failure(Path(output)):
         steps = _Build(job, workspace)
         try:
             steps.run()

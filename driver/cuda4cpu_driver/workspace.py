@@ -7,7 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from .diagnostics import DriverError, StepFailed, say
@@ -125,6 +125,22 @@ def check(process: subprocess.CompletedProcess[bytes]) -> None:
         raise DriverError(f"{process.args[0]} was killed by signal {-process.returncode}")
     if process.returncode:
         raise StepFailed(process.returncode)
+
+
+@contextlib.contextmanager
+def removed_on_failure(output: Path) -> Iterator[None]:
+    """A linker that is killed leaves half a file. One that no step has touched stays."""
+
+    def version() -> int | None:
+        return output.lstat().st_ctime_ns if output.is_file() and not output.is_symlink() else None
+
+    before = version()
+    try:
+        yield
+    except BaseException:
+        if version() not in (None, before):
+            output.unlink()
+        raise
 
 
 def write_output(path: str | None, content: bytes) -> None:
