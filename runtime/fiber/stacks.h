@@ -42,8 +42,8 @@ public:
     void reclaim();
 
     // Where a new fiber starts. Tops are staggered: at equal alignment every fiber's hot frame
-    // lands in the same cache sets.
-    void *top(uint32_t stack) const { return ranges_[stack].high - size_t(stack % 64) * 64; }
+    // lands in the same cache sets. Valgrind unwinds no stack that has under 256 bytes in use.
+    void *top(uint32_t stack) const { return ranges_[stack].high - 256 - size_t(stack % 64) * 64; }
     const debug::StackRange *ranges() const { return ranges_; }
     uint32_t count() const { return count_; }
 
