@@ -51,6 +51,9 @@ _QUIET_CLANG = [
     "-Qunused-arguments",
     "-undef",  # or it expands `linux` and `unix` a second time
 ]
+# nvcc and clang unroll by default. Without it, g++ loads and stores a sum that lives across a
+# barrier at each step of an inner loop. But gdb misses breakpoints in a loop that g++ has unrolled.
+_UNROLL = ["-funroll-loops"]
 
 
 def build(job: Job) -> None:
@@ -225,7 +228,10 @@ class _Build:
         rewritten.write_bytes(translation.text)
         quiet = _QUIET + _QUIET_CLANG * translation.by_clang
         options = sanitizers.default_options(job.common, translation.by_clang)
-        options += [*language_options(job), *self.instrument, *quiet, *job.assembler]
+        given = [*language_options(job), *self.instrument]
+        if not translation.by_clang and not sanitizers.are_for_debugging(given):
+            options += _UNROLL
+        options += [*given, *quiet, *job.assembler]
         if job.check and translation.by_clang and "-c" in goal:
             code = rewritten.with_suffix(".ll")
             self.workspace.run([*options, *checking.TO_IR, "-o", str(code), str(rewritten)])

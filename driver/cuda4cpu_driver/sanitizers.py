@@ -1,5 +1,7 @@
 """What gdb, the sanitizers and Valgrind need of a compilation."""
 
+import re
+
 from .diagnostics import DriverError
 
 _REFUSED = {
@@ -35,3 +37,9 @@ def default_options(options: list[str], by_clang: bool) -> list[str]:
     # With frontiers, an optimizing g++ 12 marks no line of a template as a statement, and gdb moves
     # a breakpoint there on to the next function.
     return [*defaults, "-gno-statement-frontiers"]
+
+
+def are_for_debugging(options: list[str]) -> bool:
+    """Whether they ask for debug information or a sanitizer."""
+    levels = [word for word in options if re.fullmatch(r"-g(gdb|dwarf-?)?\d?", word)]
+    return bool(requested(options)) or bool(levels and levels[-1] not in ("-g0", "-ggdb0"))

@@ -176,6 +176,25 @@ def test_the_steps_can_be_seen():
     assert "struct __cuda" in Path("kernel.cuda4cpu.ii").read_text()
 
 
+@pytest.mark.parametrize(
+    ("options", "unrolled"),
+    [
+        ("", True),
+        ("-g -g0", True),
+        ("-fno-unroll-loops", False),
+        ("-g", False),
+        ("-Xdevice -gdwarf-4", False),
+        ("-fsanitize=alignment", False),
+    ],
+)
+def test_loops_are_unrolled_unless_the_build_is_for_debugging(options, unrolled):
+    Path("sum.cu").write_text(
+        'extern "C" void sum(int n) { for (int i = 0; i < n; ++i) asm volatile("# turn"); }'
+    )
+    code = cc("-S", "-O2", *options.split(), "sum.cu", "-o", "-").stdout
+    assert (code.count("# turn") > 1) == unrolled
+
+
 def test_questions_go_to_the_host_compiler():
     assert cc("-dumpversion").stdout == run("g++", "-dumpversion").stdout
     assert cc("--version").stdout.endswith(run("g++", "--version").stdout)
