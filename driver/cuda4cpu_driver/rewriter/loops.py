@@ -35,6 +35,13 @@ def clauses(source: Source, loop: Statement) -> list[range]:
     return [range(a + 1, b) for a, b in zip(ends, [*ends[1:], loop.header[-1]], strict=True)]
 
 
+def has_condition(source: Source, statement: Statement) -> bool:
+    """Whether this is a well-formed loop other than a range `for`."""
+    if statement.kind not in LOOPS or len(statement.header) < 3:
+        return False
+    return statement.kind != "for" or len(clauses(source, statement)) == 3
+
+
 def site_of(source: Source, at: int) -> str:
     return f"{{__builtin_FILE(), {source.lines[at].number}, 0}}"
 
@@ -63,7 +70,7 @@ class _Loops:
         for statement in self.routine.tree.walk():
             if source.words[statement.tokens.start] == "goto":
                 self._poll_before_jump(statement.tokens)
-            elif statement.kind in LOOPS and self._may_wait(statement):
+            elif has_condition(source, statement) and self._may_wait(statement):
                 call = self._call(statement.header[0], statement.tokens)
                 call_between_turns(source, statement, call)
                 yield statement.tokens.start
@@ -73,8 +80,6 @@ class _Loops:
 
     def _may_wait(self, loop: Statement) -> bool:
         source = self.source
-        if len(loop.header) < 3 or (loop.kind == "for" and len(clauses(source, loop)) != 3):
-            return False
         if loop.kind != "for" and source.spell(loop.header[1:-1]) in ("0", "false"):
             return False
         if self.may_watch_unseen or self._is_watching(loop.tokens):

@@ -3,7 +3,7 @@
 import re
 
 from .effects import changed_names
-from .loops import call_between_turns, clauses, site_of
+from .loops import call_between_turns, clauses, has_condition, site_of
 from .routines import Routine
 from .source import Source
 from .statements import Statement
@@ -51,15 +51,13 @@ def _names_of_widths(routine: Routine) -> set[str]:
 
 
 def _strides(source: Source, loop: Statement, widths: set[str]) -> bool:
-    if loop.kind not in ("for", "while") or len(loop.header) < 3:
+    if loop.kind == "do" or not has_condition(source, loop):
         return False
     words = source.words
     if loop.kind == "while":
         condition, steps = loop.header, [part.tokens for part in loop.parts[0].parts[-2:]]
-    elif len(parts := clauses(source, loop)) == 3:
-        condition, steps = parts[1], parts[2:]
     else:
-        return False
+        _, condition, *steps = clauses(source, loop)
     tested = set(words[condition.start : condition.stop])
     return any(
         not tested.isdisjoint(changed_names(source, step)) and source.find(widths, step)
