@@ -45,6 +45,10 @@ def test_a_large_program_runs_between_its_static_launches(limits, arguments):
     assert (done.stdout, done.stderr) == ("destroyed\n", "")
 
 
+def test_a_kernel_that_used_to_be_quick_gets_every_worker_once_it_is_slow(limits):
+    assert limits("quick-then-slow").stderr == ""
+
+
 def test_an_allocation_past_the_address_space_fails_as_on_a_full_device(limits):
     done = limits("bytes", 6 * GB, address_space=GB)
     assert done.stdout == "cudaErrorMemoryAllocation\ndestroyed\n"

@@ -2,6 +2,7 @@
 #include "expect.h"
 #include <cerrno>
 #include <fstream>
+#include <set>
 #include <string>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -49,6 +50,12 @@ __global__ void crowd(unsigned *count)
     __syncthreads();
     if (threadIdx.x == 0) await_all_blocks();
     atomicAdd(count, __sync_fetch_and_add(&arrived, 0) == gridDim.x);
+}
+
+__global__ void note_worker(long *workers, bool sleeps)
+{
+    if (sleeps) usleep(5000);
+    workers[blockIdx.x] += sleeps ? syscall(SYS_gettid) : 0;
 }
 
 __global__ void mark_last(size_t *last, size_t index)
@@ -109,6 +116,11 @@ int main(int, char **arguments)
                     count_on_device(9, 96, i % 2 ? cudaStreamPerThread : 0);
             });
         for (std::thread &host : hosts) host.join();
+    } else if (name == "quick-then-slow") {
+        Buffer<long> workers(64);
+        for (int i = 0; i <= 1000; ++i) note_worker<<<64, 1>>>(workers.data, i == 1000);
+        const std::vector<long> seen = workers.read();
+        EXPECT(std::set<long>(seen.begin(), seen.end()).size() == 2);
     } else if (name == "fork") {
         count_on_device(64, 64);
         const pid_t child = fork();
