@@ -67,12 +67,22 @@ def _on_fault() -> bool:
     return bool(switch.value) and _stop_because(explain)
 
 
+def _select_caller() -> None:
+    callers = [f for f in frames.walk(gdb.newest_frame()) if not frames.is_hidden(f)]
+    next((frame for frame in callers if frames.place_of(frame)), callers[0]).select()
+
+
+def _explain_brkpt() -> None:
+    _select_caller()
+    print("\nStopped at __brkpt().")
+    display.show_frame()
+
+
 def _on_api_error() -> bool:
     function, error = _argument("function").string(), _argument("error").string()
 
     def explain() -> None:
-        callers = [f for f in frames.walk(gdb.newest_frame()) if not frames.is_hidden(f)]
-        next((frame for frame in callers if frames.place_of(frame)), callers[0]).select()
+        _select_caller()
         _say_stopped(f"{error} from {function}", settings.break_on_api_error)
         display.show_frame()
 
@@ -205,6 +215,8 @@ def on_stop(event: gdb.StopEvent) -> None:
     except UserError:
         return
     reason = _hooks.reasons.pop(target.os_thread(gdb.selected_thread()), None)
+    if thread and not hit and frames.name_of(gdb.newest_frame()) == "__brkpt":
+        reason = _explain_brkpt
     if reason:
         reason()
         thread = focus.current()

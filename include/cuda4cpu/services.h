@@ -21,4 +21,10 @@ CUDA4CPU_EXPORT clock_t cuda4cpu_clock() noexcept;
 CUDA4CPU_EXPORT long long clock64();
 CUDA4CPU_EXPORT void __nanosleep(unsigned nanoseconds);
 CUDA4CPU_EXPORT __attribute__((noreturn)) void __trap(cuda4cpu::Site site = CUDA4CPU_HERE);
-CUDA4CPU_EXPORT void __brkpt();
+
+// On one line, so that `next` goes on in the caller. The `nop` keeps x86-64's stop inside it.
+#ifdef __x86_64__
+CUDA4CPU_INLINE void __brkpt() { asm volatile("int3; nop" : : : "memory"); }
+#else
+CUDA4CPU_INLINE void __brkpt() { asm volatile("brk #0xf000" : : : "memory"); }
+#endif

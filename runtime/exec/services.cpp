@@ -4,7 +4,6 @@
 #include "debug/messages.h"
 #include "exec/worker.h"
 #include <chrono>
-#include <csignal>
 #include <cuda4cpu/services.h>
 
 #undef __assert_fail
@@ -38,8 +37,6 @@ void __trap(Site site)
         report_trap(worker, site);
     worker.fail(Outcome::trapped);
 }
-
-void __brkpt() { std::raise(SIGTRAP); }
 
 // The device's clock rate is 1 GHz. Threads that wait for it do so together, as on a GPU.
 long long clock64()

@@ -109,6 +109,8 @@ const char *name_of(const siginfo_t &signal)
                                             : "floating-point trap";
     case SIGILL:
         return "illegal instruction";
+    case SIGTRAP:
+        return "breakpoint with no debugger";
     case SIGBUS:
         return "bus error";
     default:
@@ -149,9 +151,9 @@ void handle(int number, siginfo_t *signal, void *context)
         thread_stops(*worker);
         report(*worker, *signal, *static_cast<ucontext_t *>(context));
     }
-    // The instruction faults again on return, so a core file shows it and not this handler.
+    // A faulting instruction runs again on return, so a core file shows it and not this handler.
     std::signal(number, SIG_DFL);
-    if (was_sent) std::raise(number);
+    if (was_sent || number == SIGTRAP) std::raise(number);
 }
 
 } // namespace
@@ -164,7 +166,7 @@ void install_crash_handler()
     struct sigaction ours = {};
     ours.sa_sigaction = handle;
     ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-    for (int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) {
+    for (int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP}) {
         struct sigaction present = {};
         if (sigaction(number, nullptr, &present) == 0 && present.sa_handler == SIG_DFL)
             sigaction(number, &ours, nullptr);

@@ -53,11 +53,22 @@ def test_commands_ignore_counts_and_reruns_in_a_plain_loop(gdb, optimized):
     assert "stop only if threadIdx.x == 200 && blockIdx.x % 1000 == 7\n" in listing
 
 
+def test_a_breakpoint_in_the_source_stops_in_its_caller(gdb, kernels):
+    gdb.open("--args", kernels, "brkpt")
+    assert "Stopped at __brkpt()" in gdb("run")
+    assert gdb.stands_at("brkpt")
+    assert gdb.thread() == "thread (5, 0, 0) of block (1, 0, 0)"
+    assert gdb.value("twice") == 10
+    gdb("next")
+    assert gdb.stands_at("after brkpt")
+    assert "exited normally" in gdb("continue")
+
+
 def test_a_global_index_is_filtered(gdb, kernels):
     # Unfiltered, this takes gdb minutes and draws the hint.
     gdb.open("--args", kernels, "mirror", 4096, 256)
     gdb(f"tbreak {at('load')} if i == 999999")
-    assert "slow" not in gdb("run")
+    assert "which is slow" not in gdb("run")
     assert gdb.thread() == "thread (63, 0, 0) of block (3906, 0, 0)"
     assert "No breakpoints" in gdb("info breakpoints")
     assert "exited normally" in gdb("continue")
@@ -68,7 +79,7 @@ def test_a_reassigned_variable_is_not_filtered_and_draws_one_hint(gdb, kernels):
     gdb(f"break {at('scale')} if moved == 3200")
     assert gdb("run").count("blockIdx.x == 3 && threadIdx.x == 7 && (moved == 3200)") == 1
     assert gdb.value("i") == 3199
-    assert "slow" not in gdb("continue")
+    assert "which is slow" not in gdb("continue")
 
 
 def test_a_condition_can_change_in_the_middle_of_a_plain_loop(gdb, kernels):

@@ -21,6 +21,7 @@ def program(build, cxx):
         ("global", 1 << 40, signal.SIGSEGV, "out-of-bounds", "poke", "put"),
         ("divide", 0, signal.SIGFPE, "undefined-behavior", "divide", "divide"),
         ("call", 0, signal.SIGSEGV, "undefined-behavior", "call", "call"),
+        ("brkpt", 0, signal.SIGTRAP, "assert", "pause_here", "brkpt"),
     ],
 )
 def test_a_fault_names_its_thread_and_kills_by_its_signal(

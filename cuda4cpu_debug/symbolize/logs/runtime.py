@@ -93,6 +93,8 @@ def _(match: Match) -> Draft:
     kind = Kind.OUT_OF_BOUNDS if is_access else Kind.UNDEFINED_BEHAVIOR
     if title == "stack overflow":
         kind = Kind.STACK_OVERFLOW
+    elif title.startswith("breakpoint"):
+        kind = Kind.ASSERT
     draft = Draft(TOOL, CRASH, kind, title, address=int(address, 16) if address else None)
     if role == "call":
         draft.message, role = f"{title}: call through the bad function pointer {address}", None

@@ -91,6 +91,13 @@ __global__ void endless(int *out)
     *out = 1;
 }
 
+__global__ void pauses(int *out)
+{
+    int twice = 2 * threadIdx.x;
+    if (blockIdx.x == 1 && threadIdx.x == 5) __brkpt(); // mark: brkpt
+    out[threadIdx.x] = twice;                           // mark: after brkpt
+}
+
 int main(int argc, char **argv)
 {
     std::string scene = argc > 1 ? argv[1] : "mirror";
@@ -112,6 +119,8 @@ int main(int argc, char **argv)
         stuck<<<1, 32>>>(out.data);
     } else if (scene == "assert") {
         gather<<<1, 64>>>(in.data, 63);
+    } else if (scene == "brkpt") {
+        pauses<<<2, 64>>>(out.data);
     } else if (scene == "types") {
         types<<<1, 1>>>(reinterpret_cast<float4 *>(out.data));
     } else if (scene == "endless") {

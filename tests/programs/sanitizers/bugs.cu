@@ -66,6 +66,11 @@ __global__ void divide(int *out, int a, int b)
     if (chosen()) *out = a / b; // mark: divide
 }
 
+__global__ void pause_here()
+{
+    if (chosen()) __brkpt(); // mark: brkpt
+}
+
 __global__ void call(void (*function)(), int *out)
 {
     if (chosen()) function(); // mark: call
@@ -148,6 +153,7 @@ int main(int argc, char **argv)
     if (bug == "words") peek_variables<<<4, 32>>>(out, 2, at);
     if (bug == "overflow") add<<<dim3(4, 1), 32, 16>>>(out, INT_MAX, 1);
     if (bug == "divide") divide<<<4, 32>>>(out, 7, 0);
+    if (bug == "brkpt") pause_here<<<4, 32>>>();
     if (bug == "call") call<<<4, 32>>>(nullptr, out);
     if (bug == "uninitialized") branch<<<4, 32>>>(out);
     if (bug == "recurse") recurse<<<4, 32>>>(out, at);
