@@ -17,6 +17,7 @@ install(PROGRAMS check-test DESTINATION ${toolkit}/libexec)
 foreach(library cudart.so cudart_static.a cudadevrt.a cuda.so amdhip64.so nvToolsExt.so)
   install(FILES runtime.ld DESTINATION ${toolkit}/lib64 RENAME lib${library})
 endforeach()
+install(FILES rocm.ld DESTINATION ${toolkit}/lib RENAME libamdhip64.so)
 
 install(FILES cuda4cpu.cmake DESTINATION ${toolkit})
 install(DIRECTORY cmake DESTINATION ${toolkit}/lib)

@@ -67,6 +67,10 @@ def test_a_static_library_links_into_a_program(tmp_path):
     assert run("ar", "t", tmp_path / "libsquare.a").stdout == "library.o\n"
     run("cuda4cpu-c++", "main.cpp", "-L.", "-lsquare", "-lamdhip64", cwd=tmp_path)
     assert run(tmp_path / "a.out").stdout == "36"
+    rocm = run("cuda4cpu-hipcc", "--print-toolkit").stdout.strip()
+    libraries = ["-L.", "-lsquare", f"-L{rocm}/lib", "-lamdhip64"]
+    run("g++", f"-I{rocm}/include", "main.cpp", *libraries, "-o", "plain", cwd=tmp_path)
+    assert run(tmp_path / "plain").stdout == "36"
 
 
 def test_an_archive_of_device_code_may_come_first(tmp_path):
