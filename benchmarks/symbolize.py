@@ -64,7 +64,7 @@ def raw_report(folder: Path, compiler: str, level: str) -> Path:
 
 
 def one_report(folder: Path) -> None:
-    clangs = ["clang++", *(f"clang++-{version}" for version in range(30, 15, -1))]
+    clangs = [*(f"clang++-{version}" for version in range(30, 15, -1)), "clang++"]
     print("One report, CPU seconds   pyelftools  llvm-symbolizer")
     for compiler in [*list(filter(shutil.which, clangs))[:1], "g++"]:
         for level in ("-O0", "-O2"):

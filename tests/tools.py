@@ -28,7 +28,7 @@ def run(*command, check=True, cwd=None, input=None, timeout=300, **environment):
 
 def llvm_tool(name):
     """The path of an LLVM program, which Debian installs under a versioned name."""
-    for suffix in ("", *(f"-{version}" for version in range(30, 15, -1))):
+    for suffix in (*(f"-{version}" for version in range(30, 15, -1)), ""):
         if path := shutil.which(name + suffix):
             return path
     raise FileNotFoundError(f"{name} is not installed; scripts/setup test installs it")
