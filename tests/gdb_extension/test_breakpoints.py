@@ -7,6 +7,7 @@ import pytest
 from debugger import at
 
 BLOCKS, THREADS = 6, 40
+HINT = "which is slow"
 # Each condition beside the same in Python, of thread t in block b.
 CONDITIONS = {
     '$threadIdx("x") == 6 && $blockIdx("x") == 2': lambda t, b: (t, b) == (6, 2),
@@ -68,7 +69,7 @@ def test_a_global_index_is_filtered(gdb, kernels):
     # Unfiltered, this takes gdb minutes and draws the hint.
     gdb.open("--args", kernels, "mirror", 4096, 256)
     gdb(f"tbreak {at('load')} if i == 999999")
-    assert "which is slow" not in gdb("run")
+    assert HINT not in gdb("run")
     assert gdb.thread() == "thread (63, 0, 0) of block (3906, 0, 0)"
     assert "No breakpoints" in gdb("info breakpoints")
     assert "exited normally" in gdb("continue")
@@ -77,9 +78,11 @@ def test_a_global_index_is_filtered(gdb, kernels):
 def test_a_reassigned_variable_is_not_filtered_and_draws_one_hint(gdb, kernels):
     gdb.open("--args", kernels, "scale", 16, 256, CUDA4CPU_WORKERS="1")
     gdb(f"break {at('scale')} if moved == 3200")
-    assert gdb("run").count("blockIdx.x == 3 && threadIdx.x == 7 && (moved == 3200)") == 1
+    output = gdb("run")
+    assert HINT in output
+    assert output.count("blockIdx.x == 3 && threadIdx.x == 7 && (moved == 3200)") == 1
     assert gdb.value("i") == 3199
-    assert "which is slow" not in gdb("continue")
+    assert HINT not in gdb("continue")
 
 
 def test_a_condition_can_change_in_the_middle_of_a_plain_loop(gdb, kernels):
