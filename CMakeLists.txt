@@ -16,6 +16,8 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT EXISTS ${PROJECT_SOURCE_DIR}/${
     "cuda4cpu-debug has no fiber switch for ${CMAKE_SYSTEM_NAME} on ${CMAKE_SYSTEM_PROCESSOR}")
 endif()
 
+include(toolkit/abi.cmake)
+
 file(GLOB sources CONFIGURE_DEPENDS
   runtime/api/*.cpp runtime/api/graphs/*.cpp
   runtime/debug/*.cpp runtime/exec/*.cpp runtime/fiber/*.cpp
@@ -23,7 +25,7 @@ file(GLOB sources CONFIGURE_DEPENDS
   runtime/api/driver/*.cpp runtime/api/hip/*.cpp runtime/api/textures/*.cpp
   runtime/library/*.cpp)
 add_library(runtime OBJECT ${sources} ${switch})
-target_include_directories(runtime PRIVATE include runtime)
+target_include_directories(runtime PRIVATE include ${generated} runtime)
 set_target_properties(runtime PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 # Always optimized, as a barrier counts on tail calls. Frame pointers keep the sanitizers' fast
 # unwinder going through an API call. The exact arithmetic counts on each operation's rounding.

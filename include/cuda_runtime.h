@@ -14,6 +14,7 @@
 
 #ifdef __CUDACC__
 #include <cuda4cpu/device.h>
+#include <cuda4cpu/loading.h>
 #endif
 
 #ifdef __CUDA4CPU_ARCH__
@@ -21,8 +22,5 @@
 __attribute__((constructor(101))) static void cuda4cpu_declare_own_architecture(void)
 {
     cuda4cpu_declare_architecture(__CUDA4CPU_ARCH__);
-#ifdef __CUDACC__
-    cuda4cpu_declare_warp_size(warpSize, __BASE_FILE__);
-#endif
 }
 #endif

@@ -241,8 +241,6 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamic_shared, co
 
 // Not part of CUDA: says that the program has code for this capability, such as 860.
 void cuda4cpu_declare_architecture(int architecture);
-// Nor this: says which warp size a device source was compiled for. All must agree.
-void cuda4cpu_declare_warp_size(unsigned lanes, const char *source);
 
 #pragma GCC visibility pop
 #undef CUDA4CPU_OR

@@ -23,7 +23,10 @@ SOURCE_SUFFIXES = (".cu", ".hip", ".cpp", ".cc", ".cxx", ".c", ".o", ".a")
 REPLAY_VERSION = 1  # of the file that gdb/cuda4cpu_gdb/findings.py reads
 
 _UNCHECKED = {
-    "uninstrumented": "kernel {kernel} ran without instrumentation; compile it with --check",
+    "uninstrumented": (
+        "kernel {kernel} ran without instrumentation; compile it with --check, "
+        "or if you have, try `cuda4cpu-gdb --doctor`"
+    ),
     "other-runtime": "a library's kernels ran outside the checker; link the program with --check",
     "too-many-causes": "there were more causes of findings than can be recorded",
 }

@@ -10,6 +10,7 @@ from . import checking, linking, red_zones, sanitizers
 from .diagnostics import DriverError, StepFailed, say
 from .job import Goal, Input, Job
 from .libraries import lacking_header
+from .releases import refuse_other_releases
 from .toolkit import SearchPath
 from .translate import (
     Translation,
@@ -100,6 +101,8 @@ class _Build:
         job = self.job
         self._check_output()
         sanitizers.refuse_unsupported(job.common)
+        if job.goal == Goal.PROGRAM:
+            refuse_other_releases(job.inputs)
         remaining: list[str | Input] = []
         failure = None
         for item in job.linker:

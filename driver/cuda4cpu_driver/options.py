@@ -67,6 +67,7 @@ OPTIONS = {
     ),
     **_rows(
         "common",
+        "-emit-llvm",
         with_value="""-B --param --sysroot -specs -target -Xclang -mllvm -dumpbase -dumpbase-ext
         -dumpdir -aux-info -wrapper""",
     ),

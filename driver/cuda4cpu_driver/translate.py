@@ -80,7 +80,7 @@ class Translator:
         device = side([self._arch_macro()]) if self._mentions_arch(host) else None
         self.workspace.log(f"# rewriting {self.path}")
         try:
-            text, diagnostics = _load_rewriter()(host, device, self._read)
+            text, diagnostics = _load_rewriter()(host, device, self._read, self.job.check)
         except NeedsHeader as header:
             self._headers.append(str(header))
             return self.translate(dependency_options, dependency_file)

@@ -7,6 +7,9 @@ extern "C" {
 // A CUDA thread is about to enter its kernel, from this frame.
 CUDA4CPU_EXPORT void cuda4cpu_check_thread(void *frame);
 
+// Each kernel reads it first. Only if the checker hears of that are its accesses instrumented.
+extern CUDA4CPU_EXPORT volatile char cuda4cpu_check_probe;
+
 // Just before an atomic function. The last two are a cuda4cpu::Atomic and a cuda4cpu::Scope.
 CUDA4CPU_EXPORT void cuda4cpu_check_atomic(const volatile void *address, size_t size, int operation,
                                            int scope);

@@ -126,7 +126,12 @@ template <class Tag, class... Parameters> struct Runner<Tag, void (*)(Parameters
     static CUDA4CPU_INLINE void
     loop(Held<Parameters>... held)
     {
+#ifdef __CUDA4CPU_CHECK__
+        auto kernel = Tag::__body();
+        asm("" : "+r"(kernel)); // inlined into run(), it would lose its instrumentation
+#else
         constexpr auto kernel = Tag::__body();
+#endif
         for (unsigned x = threadIdx.x;;) {
             if constexpr ((passed_by_address<Parameters> || ...)) {
                 auto body = reinterpret_cast<void (*)()>(kernel);

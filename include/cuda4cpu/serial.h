@@ -7,6 +7,7 @@
 #define CUDA4CPU_SERIAL 1
 
 #include <cuda4cpu/device.h>
+#include <cuda4cpu/loading.h>
 #include <cuda_runtime.h>
 
 // An OS thread runs one block at a time. In a function, thread_local implies static.

@@ -94,6 +94,16 @@ bool is_host_code(const Operation &operation)
            std::holds_alternative<Callback>(operation);
 }
 
+const void *code_of(const Operation &operation)
+{
+    if (const auto *run = std::get_if<KernelRun>(&operation))
+        return reinterpret_cast<void *>(run->kernel.run);
+    if (const auto *host = std::get_if<HostFunction>(&operation))
+        return reinterpret_cast<void *>(host->function);
+    const auto *callback = std::get_if<Callback>(&operation);
+    return callback ? reinterpret_cast<void *>(callback->function) : nullptr;
+}
+
 bool may_wait(const Operation &operation)
 {
     return is_host_code(operation) ||

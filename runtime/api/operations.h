@@ -100,6 +100,9 @@ void perform(const Operation &operation, Supervisor &supervisor, void *launcher)
 // Whether it runs the program's host code.
 bool is_host_code(const Operation &operation);
 
+// The program's code that it runs, or null.
+const void *code_of(const Operation &operation);
+
 // Whether its end may depend on what the enqueuing thread does next.
 bool may_wait(const Operation &operation);
 

@@ -189,7 +189,7 @@ void cuda4cpu_declare_architecture(int architecture)
     the<Description>() = {};
 }
 
-void cuda4cpu_declare_warp_size(unsigned lanes, const char *source)
+extern "C" CUDA4CPU_EXPORT void cuda4cpu_require_warp_size(unsigned lanes, const char *source)
 {
     std::lock_guard lock(state_mutex);
     if (!first_device_source[0]) {

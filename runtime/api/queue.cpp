@@ -10,6 +10,9 @@
 #include "api/streams.h"
 #include "exec/pool.h"
 #include "fiber/switch.h"
+#include "sanitize/modules.h"
+#include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <cuda4cpu/builtins.h>
 #include <pthread.h>
@@ -58,6 +61,8 @@ struct Queue {
 };
 
 Queue &queue() { return the<Queue>(); }
+
+std::atomic<bool> is_exiting;
 
 // The operation that this thread is performing. It may enqueue others, and wait for them.
 __thread Work *performing;
@@ -135,6 +140,8 @@ void Work::hand_to_pool()
 void Work::go_to_background()
 {
     if (std::exchange(background, true)) return;
+    // Registered this late, it runs before the libraries' destructors.
+    [[maybe_unused]] static const int once = std::atexit([] { is_exiting = true; });
     ++queue().in_background;
     queue().progress.notify_all();
 }
@@ -187,6 +194,12 @@ Work &add_work(StreamOrder stream, const Operation &operation)
         work.newest_record_of = record->event;
     }
     return work;
+}
+
+std::optional<uintptr_t> module_of(const void *code)
+{
+    const auto module = sanitize::module_at(uintptr_t(code));
+    return module ? std::optional(module->bias) : std::nullopt;
 }
 
 template <class Target> cudaError_t finish_wait(Target target)
@@ -259,6 +272,17 @@ cudaError_t drain_stream(cudaStream_t stream)
     TRY(find_order(stream, order));
     wait_until([&, ticket = queue().next_ticket] { return !must_wait(ticket, &order); });
     return cudaSuccess;
+}
+
+void drain_library(const void *address)
+{
+    if (is_exiting || performing || cuda4cpu_on_device || !queue().in_background) return;
+    const auto library = module_of(address);
+    wait_until([&] {
+        return std::none_of(queue().pending.begin(), queue().pending.end(), [&](const auto &each) {
+            return each.second.background && module_of(code_of(each.second.operation)) == library;
+        });
+    });
 }
 
 cudaError_t wait_for_event(cudaEvent_t event)

@@ -21,6 +21,10 @@ cudaError_t wait_for_event(cudaEvent_t event);
 // As wait_for_stream, but for the runtime's own sake: the program learns nothing from it.
 cudaError_t drain_stream(cudaStream_t stream);
 
+// The same for the kernels and host functions of the library that holds this address. At the
+// program's exit it waits for nothing.
+void drain_library(const void *address);
+
 // As the waits, but they give cudaErrorNotReady instead of waiting.
 cudaError_t poll_stream(cudaStream_t stream);
 cudaError_t poll_event(cudaEvent_t event);

@@ -3,6 +3,7 @@
 #include "check/events.h"
 #include "check/host.h"
 #include "check/inspector.h"
+#include "check/modules.h"
 #include <pthread.h>
 
 namespace cuda4cpu::check {
@@ -12,7 +13,9 @@ namespace {
 Place place_of_call(const char *role)
 {
     const auto caller = uintptr_t(api::current_call.return_address);
-    return inspector ? inspector->here(role, caller) : Place{role, host_stack(caller)};
+    Place place = inspector ? inspector->here(role, caller) : Place{role, host_stack(caller)};
+    place.stack = lasting(place.stack);
+    return place;
 }
 
 // Whose last error it is. All CUDA threads count as one.
@@ -20,14 +23,15 @@ pthread_t calling_thread() { return inspector ? pthread_t() : pthread_self(); }
 
 void describe_call(Work &work, const api::KernelRun *run)
 {
-    work.function = api::current_call.function;
+    work.function = lasting(api::current_call.function);
     work.stack = place_of_call("call").stack;
     if (!run) return;
-    work.kernel = run->kernel;
+    work.kernel = lasting(run->kernel.name);
+    work.kernel_code = lasting(uintptr_t(run->kernel.run));
     work.launch.grid = {run->grid.x, run->grid.y, run->grid.z};
     work.launch.block = {run->block.x, run->block.y, run->block.z};
     work.launch.dynamic_shared = run->dynamic_shared;
-    work.launch.site = run->site;
+    work.launch.site = {lasting(run->site.file), run->site.line, run->site.ordinal};
 }
 
 Cause leak_of(const Region &region) { return {"leak", {}, {}, &region}; }
@@ -42,7 +46,7 @@ class Api final : public api::ApiObserver {
     {
         const auto start = uintptr_t(allocation.address);
         Region &region = list_region({start, start + allocation.size}, red_zone, allocation.kind,
-                                     allocation.name);
+                                     lasting(allocation.name));
         if (region.is_variable()) return;
         region.allocation = place_of_call("allocation").stack;
         offer_stop(leak_of(region));

@@ -1,4 +1,5 @@
 #include "check/code.h"
+#include "check/modules.h"
 #include "check/stamp.h"
 #include <atomic>
 #include <mutex>
@@ -33,6 +34,7 @@ Stack host_stack(uintptr_t pc)
 
 uint32_t number_site(Spot spot)
 {
+    spot = lasting(spot);
     std::lock_guard lock(mutex);
     auto &numbers = the<Map<Spot, uint32_t>>();
     if (auto known = numbers.find(spot); known != numbers.end()) return known->second;

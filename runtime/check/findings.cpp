@@ -1,7 +1,8 @@
 #include "check/findings.h"
+#include "check/modules.h"
 #include "debug/records.h"
 #include "exec/order.h"
-#include "sanitize/modules.h"
+#include "sanitize/line.h"
 #include <cstring>
 
 namespace cuda4cpu::check {
@@ -36,7 +37,7 @@ uint64_t mix(uint64_t hash, std::string_view text)
 
 Key key_of(const Cause &cause)
 {
-    const auto [low, high] = std::minmax(cause.first, cause.second);
+    const auto [low, high] = std::minmax({lasting(cause.first), lasting(cause.second)});
     const Region *region = cause.region;
     const Spot made = region ? region->allocation.spot() : Spot{};
     return {mix(0, cause.what),
@@ -46,18 +47,18 @@ Key key_of(const Cause &cause)
             high.caller,
             region ? uintptr_t(region->name) : 0,
             mix(made.pc, made.caller),
-            cause.work ? uintptr_t(cause.work->kernel.run) : 0};
+            cause.work ? cause.work->kernel_code : 0};
 }
 
 // The same in another run of the program, wherever that is loaded.
 uint64_t signature_of(const Cause &cause)
 {
     auto offset = [](uintptr_t pc) {
-        const auto module = pc ? sanitize::module_at(pc) : std::nullopt;
-        return module ? pc - module->bias : pc;
+        const auto place = locate(pc);
+        return place ? mix(place->offset, place->path) : pc;
     };
     auto hash = [&](Spot spot) { return mix(mix(0, offset(spot.pc)), offset(spot.caller)); };
-    const char *kernel = cause.work && cause.work->kernel.name ? cause.work->kernel.name : "";
+    const char *kernel = cause.work && cause.work->kernel ? cause.work->kernel : "";
     const uint64_t memory =
         cause.region ? mix(hash(cause.region->allocation.spot()), cause.region->name) : 0;
     return mix(mix(mix(memory, cause.what), kernel), hash(cause.first) + hash(cause.second));
@@ -89,8 +90,8 @@ Finding::Finding(const Cause &cause, uint64_t position) : cause_(cause)
 {
     Causes &causes = the<Causes>();
     const uint64_t serial = cause.work ? cause.work->serial : 0;
-    std::lock_guard lock(causes.mutex);
     const Key key = key_of(cause);
+    std::lock_guard lock(causes.mutex);
     auto entry = causes.known.find(key);
     if (entry == causes.known.end()) {
         number_ = uint32_t(causes.known.size());

@@ -3,6 +3,7 @@
 // A fast path only recognizes that all is well. It leaves anything else to Inspector::access,
 // which may repeat what has been done here. races.cpp has the rule that both follow.
 #include "check/hooks.h"
+#include "check/modules.h"
 #include <cuda4cpu/check.h>
 
 namespace cuda4cpu::check {
@@ -116,6 +117,7 @@ template <size_t Size, Access How>
 __attribute__((noinline)) void check_slowly(Spot spot, uintptr_t address)
 {
     if (!inspector) return host_access(spot, address, Size, How);
+    if (Size == 1 && address == uintptr_t(&cuda4cpu_check_probe)) return inspector->hear_probe();
     inspector->check_alignment(spot, address, alignment_for(Size), name_of(How));
     inspector->access(spot, address, Size, How);
 }
@@ -200,8 +202,13 @@ CUDA4CPU_HOOK void __tsan_vptr_update(void **address, void *)
     check_access(CUDA4CPU_CALLING_SPOT, address, sizeof *address, Access::write);
 }
 
-// Each instrumented source calls it at start-up. The checker has a constructor of its own.
-CUDA4CPU_HOOK void __tsan_init() {}
+// Each instrumented source calls it as it is loaded, while a relative path still leads to its file.
+CUDA4CPU_HOOK void __tsan_init()
+{
+    if (is_log_open()) lasting(uintptr_t(__builtin_return_address(0)));
+}
+
+volatile char cuda4cpu_check_probe;
 
 void cuda4cpu_check_thread(void *frame)
 {

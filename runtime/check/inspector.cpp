@@ -1,5 +1,6 @@
 // How an inspector follows launches, blocks and threads. accesses.cpp has the rest of it.
 #include "check/inspector.h"
+#include "check/modules.h"
 #include "exec/order.h"
 #include "exec/worker.h"
 #include <pthread.h>
@@ -73,6 +74,11 @@ void Inspector::begin_launch(LaunchState &state)
     launch = stamp_at(state.work->first_tick);
     horizon = stamp_at(state.work->horizon);
     order.begin_launch(state.work, *state.releases);
+    if (const uint64_t now = known_unloads(); std::exchange(unloads_, now) != now) {
+        // Other code and other shared variables may have these addresses now.
+        shared_.clear();
+        for (SiteEntry *entry : std::exchange(used_, {})) *entry = {};
+    }
     shared_.begin_launch(*worker_);
     host_page_ = 0;
     for (SiteEntry *entry : used_) {
@@ -88,7 +94,7 @@ void Inspector::begin_block(const debug::Worker &worker, LaunchState &state)
     order.begin_block(worker.position);
     meetings.begin_block();
     block = stamp_at(order.block_start());
-    saw_thread_ = false;
+    is_instrumented_ = false;
     const size_t threads = volume(worker.launch->block);
     std::fill_n(root_frames_, threads, 0);
     std::fill_n(faulted_, threads, false);
@@ -101,7 +107,7 @@ void Inspector::end_block()
     settle();
     copies.end_block();
     inspector = nullptr;
-    if (!saw_thread_) launch_->ran_unchecked = true;
+    if (!is_instrumented_) launch_->ran_unchecked = true;
 }
 
 void Inspector::switch_thread()

@@ -62,7 +62,8 @@ public:
 
     void begin_block(const debug::Worker &worker, LaunchState &launch);
     void end_block();
-    void begin_thread(void *frame) { root_frames_[rank_] = uintptr_t(frame), saw_thread_ = true; }
+    void begin_thread(void *frame) { root_frames_[rank_] = uintptr_t(frame); }
+    void hear_probe() { is_instrumented_ = true; }
     void switch_thread();
     // Finishes what had to wait for the running thread's last access to happen.
     void settle();
@@ -126,9 +127,9 @@ private:
     bool is_taken_ = false;
     const debug::Worker *worker_ = nullptr;
     LaunchState *launch_ = nullptr;
-    uint64_t launch_id_ = 0;
+    uint64_t launch_id_ = 0, unloads_ = 0;
     uint32_t rank_ = 0;
-    bool saw_thread_ = false;
+    bool is_instrumented_ = false;
     uintptr_t announced_ = 0, host_page_ = 0;
     // An atomic or volatile load, which acquires once it has happened.
     uintptr_t loaded_ = 0;

@@ -1,5 +1,6 @@
 #include "check/events.h"
 #include "check/inspector.h"
+#include "check/modules.h"
 #include "exec/order.h"
 #include <cstring>
 
@@ -27,7 +28,9 @@ uintptr_t grid_flag(const debug::Worker &worker)
 class Kernels final : public KernelObserver {
     void launch_begins(const debug::Launch &launch) override
     {
-        (*performed_launch)->launch = launch;
+        if (notice_unloads()) forget_unlisted_regions();
+        debug::Launch &copy = (*performed_launch)->launch;
+        copy.site = std::exchange(copy, launch).site;
         std::lock_guard lock(the<Launches>().mutex);
         the<Launches>().running[&launch].work = *performed_launch;
         Counts &status = counts();

@@ -1,6 +1,7 @@
 #include "check/log.h"
 #include "check/children.h"
-#include "sanitize/modules.h"
+#include "check/modules.h"
+#include "sanitize/line.h"
 #include <cerrno>
 #include <cstring>
 #include <fcntl.h>
@@ -143,13 +144,10 @@ Record &Record::stack(const char *key, const Stack &stack)
 {
     open('[', key);
     for (uint32_t frame = 0; frame < stack.depth; ++frame) {
-        const auto module = sanitize::module_at(stack.pcs[frame] - 1);
-        if (!module) break;
-        sanitize::Line path;
-        write_path(path, *module);
-        open('[').text(nullptr, path.c_str()).number(nullptr, stack.pcs[frame] - 1 - module->bias);
-        open('"');
-        for (unsigned char byte : module->build_id)
+        const auto place = locate(stack.pcs[frame] - 1);
+        if (!place) break;
+        open('[').text(nullptr, place->path).number(nullptr, place->offset).open('"');
+        for (unsigned char byte : place->build_id)
             text_.insert(text_.end(), {hex_digits[byte >> 4], hex_digits[byte & 15]});
         close('"').close(']');
     }
@@ -162,9 +160,9 @@ Record &Record::work(const char *key, const Work &work)
         .text("function", work.function)
         .number("serial", work.origin ? work.origin->mark : work.serial);
     stack("stack", work.stack);
-    if (work.kernel.name) {
+    if (work.kernel) {
         const debug::Launch &launch = work.launch;
-        text("kernel", work.kernel.name).index("grid", launch.grid).index("block", launch.block);
+        text("kernel", work.kernel).index("grid", launch.grid).index("block", launch.block);
         number("dynamic_shared", launch.dynamic_shared).site("site", launch.site);
     }
     return close('}');
@@ -195,7 +193,7 @@ void log_unchecked(const char *reason, const char *kernel)
     static std::mutex mutex;
     std::lock_guard lock(mutex);
     if (the<Map<std::pair<const char *, const char *>, bool>>()
-            .insert({{reason, kernel}, 0})
+            .insert({{reason, lasting(kernel)}, 0})
             .second)
         Record("unchecked").text("reason", reason).text("kernel", kernel).write();
 }

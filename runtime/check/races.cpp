@@ -76,7 +76,7 @@ bool may_conflict(Access first, Access second)
 Place place_of(Stamp stamp, const Track &track)
 {
     const Work &work = *track.work;
-    if (!work.kernel.name) return {name_of(access_of(stamp)), work.stack, &work};
+    if (!work.kernel) return {name_of(access_of(stamp)), work.stack, &work};
     return {name_of(access_of(stamp)), Stack(spot_of(site_of(stamp))), &work,
             track.position_at(tick_of(stamp)), rank_of(stamp)};
 }
@@ -192,7 +192,7 @@ void Races::judge(const Region &region)
     const uint64_t position = inspector_.worker().position;
     Conflict &with_write = conflicts_[0];
     const bool follows_store = with_write.what == race && is_store(access_of(with_write.earlier)) &&
-                               with_write.track->work->kernel.name;
+                               with_write.track->work->kernel;
     if (follows_store) await_store(with_write.earlier, with_write.bytes.low);
 
     auto has_stored = [&](uintptr_t address) {

@@ -190,6 +190,18 @@ void forget_region(uintptr_t start)
     if (const Region *region = find(start).region) forget(region);
 }
 
+void forget_unlisted_regions()
+{
+    std::lock_guard lock(the<Table>().mutex);
+    Vector<Region *> unlisted;
+    for (const auto &[start, region] : the<Table>().by_reach)
+        if (region->space == unlisted_space) unlisted.push_back(region);
+    for (Region *region : unlisted) {
+        forget(region);
+        retire(region);
+    }
+}
+
 Found find_region(uintptr_t address)
 {
     std::lock_guard lock(the<Table>().mutex);

@@ -57,6 +57,8 @@ Region &list_region(Range bytes, size_t red_zone, Space space, const char *name)
 // other memory that `stays_reserved`, up to forget_region.
 void unlist_region(uintptr_t start, const Stack &stack, bool stays_reserved);
 void forget_region(uintptr_t start);
+// Those of static storage, which may have been a library's.
+void forget_unlisted_regions();
 
 // The region that reaches an address, or else the range around it that none reaches. A region
 // outlives its listing long enough for a worker to go on using it.

@@ -1,4 +1,5 @@
 #include "check/shared_memory.h"
+#include "check/modules.h"
 #include "exec/shared_list.h"
 #include "sanitize/red_zones.h"
 
@@ -19,7 +20,7 @@ Region &SharedMemory::add(Range bytes, Range reach, Space space, const char *nam
     region.bytes = bytes;
     region.reach = reach;
     region.space = space;
-    region.name = name;
+    region.name = lasting(name);
     extent_ = {by_reach_.begin()->first, by_reach_.rbegin()->second.reach.high};
     return region;
 }

@@ -16,7 +16,7 @@ public:
         return extent_.has(address) ? look_up(address) : nullptr;
     }
 
-    // When the worker's thread ends.
+    // When the worker's thread ends, or a library has been unloaded.
     void clear();
 
 private:

@@ -23,12 +23,13 @@ using StreamClock = Map<uint64_t, uint64_t>;
 
 struct Origin;
 
-// One operation in a stream.
+// One operation in a stream. Its names and addresses are lasting ones.
 struct Work {
     const char *function = ""; // of the API
     Stack stack;
     // Of a launch; the kernel's name is null for anything else.
-    debug::Kernel kernel = {};
+    const char *kernel = nullptr;
+    uintptr_t kernel_code = 0;
     debug::Launch launch = {};
 
     uint64_t stream = 0, serial = 0;

@@ -60,14 +60,6 @@ CUDA4CPU_INLINE uint64_t Worker::queue_in_warp(uint32_t function, uint64_t mask,
     return park_unobserved(thread);
 }
 
-// Apart, so that the usual path makes no call but its last.
-__attribute__((noinline)) uint64_t Worker::park_in_warp_slowly(Warp &warp, Fiber *self)
-{
-    if (announce_ & to_observer) kernel_observer->warp_function_called(*this, calls_[self->rank]);
-    if (!(self->warp_mask & ~(warp.gone | warp.waiting))) complete_warp_call(warp, *self);
-    return park_slowly(self);
-}
-
 CUDA4CPU_INLINE uint64_t Worker::wait_for_convergence(Site site)
 {
     if (lap_.op == Lap::converging && !watched &&

@@ -282,6 +282,14 @@ uint64_t Worker::park_slowly(Fiber *self)
     return switch_to(&self->stack_pointer, self->stack, next);
 }
 
+// Not in warp.cpp, which omits the frame pointers that an observer follows.
+uint64_t Worker::park_in_warp_slowly(Warp &warp, Fiber *self)
+{
+    if (announce_ & to_observer) kernel_observer->warp_function_called(*this, calls_[self->rank]);
+    if (!(self->warp_mask & ~(warp.gone | warp.waiting))) complete_warp_call(warp, *self);
+    return park_slowly(self);
+}
+
 // `next` has a stack.
 inline uint64_t Worker::switch_to(void **save, uint32_t from, Fiber *next)
 {

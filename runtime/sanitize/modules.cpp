@@ -29,17 +29,19 @@ std::string_view build_id_in(const char *notes, const ElfW(Phdr) & segment)
 int examine(dl_phdr_info *loaded, size_t, void *data)
 {
     Search &search = *static_cast<Search *>(data);
-    Module module = {loaded->dlpi_name, loaded->dlpi_addr, {}};
-    bool holds = false;
+    Module module = {loaded->dlpi_name, loaded->dlpi_addr, {}, 0, 0};
     for (unsigned i = 0; i < loaded->dlpi_phnum; ++i) {
         const ElfW(Phdr) &segment = loaded->dlpi_phdr[i];
         const uintptr_t start = module.bias + segment.p_vaddr;
-        if (segment.p_type == PT_LOAD) holds |= search.address - start < segment.p_memsz;
+        if (segment.p_type == PT_LOAD && search.address - start < segment.p_memsz) {
+            module.segment = start;
+            module.segment_size = segment.p_memsz;
+        }
         if (segment.p_type == PT_NOTE && module.build_id.empty())
             module.build_id = build_id_in(reinterpret_cast<const char *>(start), segment);
     }
-    if (holds) search.found = module;
-    return holds;
+    if (module.segment_size) search.found = module;
+    return search.found.has_value();
 }
 
 } // namespace

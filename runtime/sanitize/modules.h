@@ -9,6 +9,7 @@ struct Module {
     const char *path; // empty for the program
     uintptr_t bias;
     std::string_view build_id; // raw bytes
+    uintptr_t segment, segment_size; // the one with the address
 };
 
 // Takes only the loader's lock, which is recursive and which the unwinder needs as well.

@@ -6,6 +6,7 @@ from ..diagnostics import Diagnostic
 from .assembly import rewrite_assembly
 from .declarations import outline
 from .device_code import rewrite_device_code
+from .instrumentation import drop_opt_outs, prove_instrumentation
 from .kernels import rewrite_kernels
 from .launches import rewrite_launches
 from .linkage import set_linkage
@@ -26,7 +27,10 @@ from .variables import list_variables
 
 
 def rewrite(
-    host: list[Segment], device: list[Segment] | None, read: Callable[[str], bytes]
+    host: list[Segment],
+    device: list[Segment] | None,
+    read: Callable[[str], bytes],
+    for_checker: bool = False,
 ) -> tuple[str, list[Diagnostic]]:
     """The C++ for a source, which is of no use if any of the diagnostics is an error.
 
@@ -58,6 +62,9 @@ def rewrite(
     rewrite_assembly(source, declarations, spaces)
     rewrite_device_code(source, declarations, spaces)
     rewrite_shared(source, declarations)
+    if for_checker:
+        drop_opt_outs(source)
+        prove_instrumentation(source, declarations)
     rewrite_kernels(source, declarations)
     set_linkage(source, declarations)
     list_variables(source, declarations)

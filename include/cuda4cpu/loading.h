@@ -1,0 +1,31 @@
+// What each source with kernels tells the runtime as it is loaded and unloaded.
+#pragma once
+#include <cuda4cpu/abi.h>
+#include <cuda4cpu/builtins.h>
+
+extern "C" {
+// Ends the program if the source was built by another release. No release may change this function.
+CUDA4CPU_EXPORT void cuda4cpu_require_abi(const char *abi, const char *source);
+
+// All sources must agree.
+CUDA4CPU_EXPORT void cuda4cpu_require_warp_size(unsigned lanes, const char *source);
+
+// Waits for the work that needs the library with this code.
+CUDA4CPU_EXPORT void cuda4cpu_before_unload(void (*code)());
+}
+
+// The priority puts it ahead of the program's own static constructors, which may launch.
+__attribute__((constructor(101))) static void cuda4cpu_load_source()
+{
+    cuda4cpu_require_abi(CUDA4CPU_ABI, __BASE_FILE__);
+#ifdef __CUDACC__
+    cuda4cpu_require_warp_size(warpSize, __BASE_FILE__);
+#endif
+}
+
+#if defined(__PIC__) && !defined(__PIE__)
+__attribute__((destructor)) static void cuda4cpu_unload_source()
+{
+    cuda4cpu_before_unload(cuda4cpu_unload_source);
+}
+#endif
