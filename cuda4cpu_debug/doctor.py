@@ -1,16 +1,18 @@
 """`cuda4cpu-gdb --doctor`: tries each tool that we rely on, and says how to mend it."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 
 from cuda4cpu_driver.diagnostics import DriverError
 from cuda4cpu_driver.workspace import host_compiler
+
+from .commands import command_line
 
 _OLDEST = {"GCC": 12, "clang": 16, "gdb": 13}
 _SECONDS = 120
@@ -28,6 +30,20 @@ int main()
     return cudaDeviceSynchronize() || !out[1];
 }
 """
+# Kernels this small are the first that a compiler inlines.
+_BUGS = """\
+__global__ void race(int *data) { *data = threadIdx.x; }
+__global__ void overrun(int *data) { data[1] = 0; }
+int main()
+{
+    int *data;
+    cudaMalloc(&data, sizeof(int));
+    race<<<1, 2>>>(data);
+    overrun<<<1, 1>>>(data);
+    return cudaFree(data);
+}
+"""
+_PLANTED = {("race", 1): "a race", ("out-of-bounds", 2): "an overrun"}
 _NEW_COMPILER = "sudo apt-get install g++-12, and set CUDA4CPU_CXX=g++-12"
 _NEW_GDB = (
     "sudo apt-get install gdb (not gdb-minimal), or install conda-forge's gdb and name it in "
@@ -47,7 +63,7 @@ class _Examination:
 
     def __init__(self, folder: Path, gdb: str, script: Path) -> None:
         self._folder, self._gdb, self._script = folder, gdb, script
-        self._driver = str(Path(sys.argv[0]).resolve().with_name("cuda4cpu-c++"))
+        self._driver = command_line("cxx")
         self._sanitizer_packages = ""
 
     def compiler(self) -> str:
@@ -68,14 +84,22 @@ class _Examination:
 
     def kernel(self) -> str:
         (self._folder / "probe.cu").write_text(_KERNEL)
-        self._run([self._driver, "-g", "probe.cu", "-o", "probe"], _REINSTALL)
+        self._run([*self._driver, "-g", "probe.cu", "-o", "probe"], _REINSTALL)
         self._run(["./probe"], "correct or unset the CUDA4CPU_ variables; or " + _REINSTALL)
         return "builds and runs"
 
     def checker(self) -> str:
-        command = [self._driver, "--check", "-c", "-x", "c++", os.devnull, "-o", "checked.o"]
+        (self._folder / "bugs.cu").write_text(_BUGS)
+        command = [*self._driver, "--check", "bugs.cu", "-o", "bugs"]
         self._run(command, "install binutils 2.38 or later, or set CUDA4CPU_CXX=clang++")
-        return "the compiler takes its options"
+        remedy = "this compiler does not instrument kernels; name another in CUDA4CPU_CXX"
+        report = self._folder / "bugs.json"
+        self._run([*command_line("check"), "--json", str(report), "./bugs"], remedy, range(3))
+        findings = json.loads(report.read_text())["findings"] if report.exists() else []
+        found = {(each["kind"], each["locations"][0]["line"]) for each in findings}
+        if missed := [bug for place, bug in _PLANTED.items() if place not in found]:
+            raise Problem(f"it misses {' and '.join(missed)}", remedy)
+        return f"it finds {' and '.join(_PLANTED.values())}, each at its line"
 
     def sanitizer(self, name: str) -> str:
         (self._folder / "empty.cpp").write_text("int main() {}\n")
@@ -123,7 +147,7 @@ class _Examination:
         words = [word for command in commands for word in ("-ex", command)]
         return self._run([self._gdb, "-nx", "-batch", *words], remedy)
 
-    def _run(self, command: list[str], remedy: str) -> str:
+    def _run(self, command: list[str], remedy: str, statuses: Container[int] = (0,)) -> str:
         try:
             done = subprocess.run(
                 command,
@@ -136,7 +160,7 @@ class _Examination:
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             raise Problem(error, remedy) from None
-        if done.returncode:
+        if done.returncode not in statuses:
             lines = done.stderr.strip().splitlines()[:3]
             raise Problem("; ".join(lines) or f"{command[0]} ends with {done.returncode}", remedy)
         return done.stdout
@@ -150,7 +174,7 @@ def examine(gdb: str, script: Path) -> int:
         checks: list[tuple[str, Callable[[], str], list[str]]] = [
             ("compiler", tools.compiler, []),
             ("a kernel", tools.kernel, ["compiler"]),
-            ("checker", tools.checker, ["compiler"]),
+            ("checker", tools.checker, ["a kernel"]),
             ("ASan", lambda: tools.sanitizer("address"), ["compiler"]),
             ("UBSan", lambda: tools.sanitizer("undefined"), ["compiler"]),
             ("gdb", tools.gdb, []),

@@ -9,11 +9,15 @@ import tempfile
 from importlib.resources import files
 from pathlib import Path
 
+from cuda4cpu_driver.job import SOURCE_SUFFIXES
+
+from .commands import command_line
+
 USAGE = """\
 usage: cuda4cpu-gdb [GDB OPTIONS] PROGRAM [CORE | PID]
        cuda4cpu-gdb [GDB OPTIONS] --args PROGRAM ARGUMENTS...
        cuda4cpu-gdb [GDB OPTIONS] SOURCES... [-I DIR] [-D NAME] [-O LEVEL] [-- ARGUMENTS...]
-       cuda4cpu-gdb --print-script | --doctor
+       cuda4cpu-gdb --print-script | --doctor | --version
 
 Runs gdb with the cuda4cpu extension. Sources are built with -g first; options that start with
 -I, -D, -U, -O, -L, -l, -std=, -arch= or --warp-size= go to the compiler.
@@ -23,7 +27,6 @@ Runs gdb with the cuda4cpu extension. Sources are built with -g first; options t
 CUDA4CPU_GDB    the gdb to run; the default is `gdb`
 """
 
-_SOURCE_SUFFIXES = (".cu", ".hip", ".cpp", ".cc", ".cxx", ".c")
 _COMPILER_OPTIONS = ("-I", "-D", "-U", "-O", "-L", "-l", "-std=", "-arch=", "--warp-size=")
 _GDB_OPTIONS_WITH_VALUE = frozenset(
     "b c cd command core d directory e eiex eix eval-command ex exec i iex init-command "
@@ -48,7 +51,7 @@ def split_arguments(arguments: list[str]) -> tuple[list[str], list[str], list[st
             for_program += words
         elif word in ("--args", "-args"):
             for_program += words
-            if for_program and for_program[0].endswith(_SOURCE_SUFFIXES):
+            if for_program and for_program[0].endswith(SOURCE_SUFFIXES):
                 for_compiler.append(for_program.pop(0))
                 has_sources = True
         elif word.startswith("-") and word.lstrip("-") in _GDB_OPTIONS_WITH_VALUE:
@@ -57,7 +60,7 @@ def split_arguments(arguments: list[str]) -> tuple[list[str], list[str], list[st
             for_compiler += [word, next(words, "")]
         elif word.startswith(_COMPILER_OPTIONS) or not word.startswith("-"):
             for_compiler.append(word)
-            has_sources |= word.endswith(_SOURCE_SUFFIXES)
+            has_sources |= word.endswith(SOURCE_SUFFIXES)
         else:
             for_gdb.append(word)
     return (for_gdb, for_compiler, for_program) if has_sources else (arguments, [], [])
@@ -65,9 +68,9 @@ def split_arguments(arguments: list[str]) -> tuple[list[str], list[str], list[st
 
 def _debug_sources(gdb: list[str], for_compiler: list[str], for_program: list[str]) -> int:
     with tempfile.TemporaryDirectory(prefix="cuda4cpu-gdb-") as folder:
-        source = next(word for word in for_compiler if word.endswith(_SOURCE_SUFFIXES))
+        source = next(word for word in for_compiler if word.endswith(SOURCE_SUFFIXES))
         program = str(Path(folder, Path(source).stem))
-        compiler = [str(Path(sys.argv[0]).resolve().with_name("cuda4cpu-c++"))]
+        compiler = command_line("cxx")
         if status := subprocess.call([*compiler, "-g", *for_compiler, "-o", program]):
             return status
         with subprocess.Popen([*gdb, "--args", program, *for_program]) as session:
@@ -83,6 +86,10 @@ def main() -> int:
     if arguments == ["--print-script"]:
         print(script())
         return 0
+    if arguments in (["--version"], ["-version"]):
+        from importlib.metadata import version
+
+        print(f"cuda4cpu-gdb {version('cuda4cpu-debug')}, with", flush=True)
     name = os.environ.get("CUDA4CPU_GDB") or "gdb"
     if arguments == ["--doctor"]:
         from .doctor import examine
@@ -97,8 +104,7 @@ def main() -> int:
     for_gdb, for_compiler, for_program = split_arguments(arguments)
     gdb = [path, "-q", "-ix", str(script()), *for_gdb]
     if not for_compiler:
+        for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them, and gdb would too
+            signal.signal(number, signal.SIG_DFL)
         os.execv(path, gdb)
-    try:
-        return _debug_sources(gdb, for_compiler, for_program)
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+    return _debug_sources(gdb, for_compiler, for_program)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tools import PROGRAMS, llvm_tool, run
+from tools import PROGRAMS, compiler, run
 
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 for name in [name for name in os.environ if name.startswith("CUDA4CPU_")]:
@@ -26,10 +26,13 @@ def under_emulator(program):
     return script
 
 
-@pytest.fixture(params=["g++", pytest.param("clang++", marks=pytest.mark.slow)], scope="session")
+OTHER_COMPILERS = [pytest.param(n, marks=pytest.mark.slow) for n in ("clang++", "current-g++")]
+
+
+@pytest.fixture(params=["g++", *OTHER_COMPILERS], scope="session")
 def cxx(request):
     """Each supported host compiler in turn."""
-    return "g++" if request.param == "g++" else llvm_tool("clang++")
+    return compiler(request.param)
 
 
 @pytest.fixture(scope="session")

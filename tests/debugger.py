@@ -5,11 +5,9 @@ import re
 
 import pexpect
 
-from tools import PROGRAMS, ROOT, line_of, run
+from tools import PROGRAMS, line_of, run
 
 KERNELS = PROGRAMS / "gdb" / "kernels.cu"
-# scripts/setup installs it from conda-forge.
-CURRENT_GDB = ROOT / ".venv" / "gdb" / "bin" / "gdb"
 PROMPT = "(gdb) "
 
 
@@ -64,6 +62,13 @@ class Debugger:
         answer = self._answer()
         # gdb 13 loses a race if the program exits while it is still resuming the other threads.
         return answer + self("continue") if "registers: No such process" in answer else answer
+
+    def interrupt(self, command):
+        """Gives a command that does not end, and then presses Ctrl-C."""
+        self._child.sendline(command)
+        assert self._child.expect_exact([pexpect.TIMEOUT, PROMPT], timeout=1) == 0
+        self._child.sendintr()
+        return self._answer()
 
     def start(self, program, *arguments, until, thread=None, block=0, **environment):
         """Runs to a marked line: in the given thread, or with no condition."""

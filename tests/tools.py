@@ -7,6 +7,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "tests" / "programs"
+# `scripts/setup current-tools` installs these from conda-forge.
+CURRENT_GDB = ROOT / ".venv" / "gdb" / "bin" / "gdb"
+CURRENT_GCC = ROOT / ".venv" / "gcc" / "bin" / "g++"
 
 
 def run(*command, check=True, cwd=None, input=None, timeout=300, **environment):
@@ -32,6 +35,11 @@ def llvm_tool(name):
         if path := shutil.which(name + suffix):
             return path
     raise FileNotFoundError(f"{name} is not installed; scripts/setup test installs it")
+
+
+def compiler(name):
+    """The command for `g++`, `clang++` or `current-g++`."""
+    return llvm_tool(name) if name == "clang++" else str(CURRENT_GCC) if name != "g++" else name
 
 
 def line_of(source, mark):

@@ -45,7 +45,13 @@ def causes_in(log: Log, wanted: Callable[[Finding], bool]) -> tuple[list[Cause],
         _Explained(each, explain(each)) for each in subjects if not _is_guess(each, guesses)
     ]
     real = [each for each in explained if not _is_one_barrier(each)]
-    shown = [each for each in real if wanted(each.finding)]
+    shown: list[_Explained] = []
+    hidden: set[Hashable] = set()
+    for each in real:
+        if wanted(each.finding):
+            shown.append(each)
+        else:
+            hidden.add(_key(each))
 
     groups: dict[Hashable, list[_Explained]] = {}
     for each in _without_echoes(shown):
@@ -55,7 +61,6 @@ def causes_in(log: Log, wanted: Callable[[Finding], bool]) -> tuple[list[Cause],
     for serial in {record["work"]["serial"] for record in log.events("stopped")}:
         if last := last_in_launch.get(serial):
             last.finding.notes.append("this launch has failed, so no later kernel has run")
-    hidden = {_key(each) for each in real if not wanted(each.finding)}
     return sorted(causes, key=lambda c: c.finding.severity is not Severity.ERROR), len(hidden)
 
 

@@ -17,7 +17,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import IO
 
-from cuda4cpu_driver.diagnostics import DriverError
+from cuda4cpu_driver.diagnostics import DriverError, say
+from cuda4cpu_driver.job import as_argument
 from cuda4cpu_driver.options import OPTIONS as COMPILER_OPTIONS
 from cuda4cpu_driver.workspace import write_output
 
@@ -25,7 +26,7 @@ from ..findings import Kind, Report, count_of, json_format, sarif
 from ..findings.terminal import Terminal, wants_colour
 from .log import Status
 from .selection import Filter, parse_kind, read_suppressions
-from .session import SOURCE_SUFFIXES, CheckError, Options, Session
+from .session import INPUT_SUFFIXES, CheckError, Options, Session
 
 _NAME = "cuda4cpu-check"
 _DESCRIPTION = """\
@@ -164,8 +165,9 @@ def _print(report: Report, session: Session) -> None:
         parts.append(f"the program {ending}\n")
     if session.hidden:
         parts.append(f"{count_of(session.hidden, 'finding')} hidden by filters and suppressions\n")
+    parts += [f"unused suppression: {each.origin}\n" for each in session.unused]
     gap = "\n" * bool(report.findings)
-    sys.stderr.write(f"{gap}{''.join(parts)}{_NAME}: {terminal.totals(report.findings)}")
+    say(f"{gap}{''.join(parts)}{_NAME}: {terminal.totals(report.findings).rstrip()}")
 
 
 def _check_outputs(given: argparse.Namespace) -> None:
@@ -176,8 +178,15 @@ def _check_outputs(given: argparse.Namespace) -> None:
     for path in filter(None, (given.json, given.sarif)):
         if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
             raise CheckError(f"cannot write {path}")
-        if path.suffix in SOURCE_SUFFIXES or path.resolve() in inputs:
+        if path.suffix in INPUT_SUFFIXES or path.resolve() in inputs:
             raise CheckError(f"will not write a report over {path}")
+
+
+def _save(report: Report, given: argparse.Namespace) -> None:
+    if given.json:
+        write_output(str(given.json.absolute()), json_format.render(report).encode())
+    if given.sarif:
+        write_output(str(given.sarif.absolute()), sarif.render(report, _NAME, Path.cwd()).encode())
 
 
 def _debug(command: list[str]) -> None:
@@ -204,17 +213,16 @@ def _run(given: argparse.Namespace, options: Options, stack: contextlib.ExitStac
         f"--{name}={each}" for name in ("kernel", "suppressions") for each in getattr(given, name)
     ]
     words += [f"--timeout={given.timeout:g}"] if given.timeout else []
-    words += [*map(str, given.inputs), *options.compiler_options]
+    words += [*map(as_argument, given.inputs), *options.compiler_options]
     words += ["--", *options.arguments] if options.arguments else []
     for number, finding in enumerate(report.findings, 1):
         if finding.locations:
             finding.debug = shlex.join([_NAME, "--gdb", str(number), *words])
 
-    _print(report, session)
-    if given.json:
-        write_output(str(given.json.absolute()), json_format.render(report).encode())
-    if given.sarif:
-        write_output(str(given.sarif.absolute()), sarif.render(report, _NAME, Path.cwd()).encode())
+    try:
+        _print(report, session)
+    finally:  # also if the reader of a pipe has gone
+        _save(report, given)
     if given.gdb and (report.findings or given.gdb > 1):
         _debug(session.replay(given.gdb))
     return report.exit_code
@@ -241,10 +249,8 @@ def main() -> int:
             return _run(given, options, stack)
     except (CheckError, DriverError, OSError) as error:
         return _fail(error)
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
 
 
 def _fail(message: object) -> int:
-    print(f"{_NAME}: error: {message}", file=sys.stderr)
+    say(f"{_NAME}: error: {message}")
     return 2

@@ -4,7 +4,6 @@ import contextlib
 import os
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -28,11 +27,6 @@ class Ending(NamedTuple):
         if self.status >= 0:
             return f"exited with status {self.status}"
         return f"was ended by signal {-self.status} ({signal.strsignal(-self.status)})"
-
-
-def tool(module: str) -> list[str]:
-    """A command of this installation, whether or not it is on the path."""
-    return [sys.executable, "-P", "-c", f"from {module} import main; raise SystemExit(main())"]
 
 
 def run(

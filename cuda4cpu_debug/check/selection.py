@@ -1,13 +1,14 @@
 """Which findings the user wants to see."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..findings import Finding, Frame, Kind, Location, Origin
 from ..findings.excerpts import whole_line
+from .patterns import is_file, is_function
 
 SUPPRESSIONS_VERSION = 1  # also that of a file that states none
 
@@ -23,21 +24,19 @@ class Suppression:
     kind: Kind | None
     pattern: str
     line: int = 0
+    origin: str = field(default="", compare=False)  # `FILE:LINE: TEXT`
 
     def hides(self, finding: Finding) -> bool:
         if self.kind not in (None, finding.kind):
             return False
         if not self.line and fnmatchcase(finding.kernel, self.pattern):
             return True
-        for at in _places(finding):
-            for frame in _with_callers(at):
-                in_file = fnmatchcase(frame.file, self.pattern) or fnmatchcase(
-                    frame.file, f"*/{self.pattern}"
-                )
-                name = re.sub(r"<.*>", "", frame.function.partition("(")[0]).rpartition(" ")[2]
-                if (in_file or fnmatchcase(name, self.pattern)) and self.line in (0, frame.line):
-                    return True
-        return False
+        return any(
+            self.line in (0, frame.line)
+            and (is_file(frame.file, self.pattern) or is_function(frame.function, self.pattern))
+            for at in _places(finding)
+            for frame in _with_callers(at)
+        )
 
 
 def read_suppressions(path: Path) -> list[Suppression]:
@@ -47,24 +46,29 @@ def read_suppressions(path: Path) -> list[Suppression]:
         raise ValueError(f"{path} holds NUL bytes; save it as UTF-8")
     found = []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if not line or line.startswith("#"):
-            continue
-        parts = re.fullmatch(r"([^:\s]+)\s*:\s*(.+?)(?::(\d+))?", line)
-        if not parts:
-            raise ValueError(f"{path}:{number}: expected KIND:PATTERN, such as race:legacy/*.cu")
-        if parts[1] == "version":
-            if parts[2] != str(SUPPRESSIONS_VERSION):
-                raise ValueError(
-                    f"{path}:{number}: the file is of version {parts[2]}, "
-                    f"and this release reads version {SUPPRESSIONS_VERSION}"
-                )
-            continue
         try:
-            kind = None if parts[1] == "*" else parse_kind(parts[1])
+            if line and not line.startswith("#"):
+                found += _readings(line, f"{path}:{number}: {line}")
         except ValueError as error:
             raise ValueError(f"{path}:{number}: {error}") from None
-        found.append(Suppression(kind, parts[2], int(parts[3] or 0)))
     return found
+
+
+def _readings(line: str, origin: str) -> Iterator[Suppression]:
+    """A `#` after a space may begin a comment, or be part of a name such as `lab #1/a.cu`."""
+    for end in (*(mark.start() for mark in re.finditer(r"(?<!\s)\s+#", line)), len(line)):
+        parts = re.fullmatch(r"([^:\s]+)\s*:\s*(.+?)(?::(\d+))?", line[:end])
+        if not parts:
+            raise ValueError("expected KIND:PATTERN, such as race:legacy/*.cu")
+        if parts[1] == "version":
+            if parts[2] == str(SUPPRESSIONS_VERSION):
+                return
+            raise ValueError(
+                f"the file is of version {parts[2]}, "
+                f"and this release reads version {SUPPRESSIONS_VERSION}"
+            )
+        kind = None if parts[1] == "*" else parse_kind(parts[1])
+        yield Suppression(kind, parts[2], int(parts[3] or 0), origin)
 
 
 def parse_kind(name: str) -> Kind:
@@ -90,6 +94,17 @@ class Filter:
             and not any(suppression.hides(finding) for suppression in self.suppressions)
             and not any(_is_ignored_at(at, finding.kind) for at in _places(finding))
         )
+
+    def unused(self, findings: Sequence[Finding]) -> list[Suppression]:
+        """The suppressions that match none of these. The readings of one line count as one."""
+        readings: dict[object, list[Suppression]] = {}
+        for each in self.suppressions:
+            readings.setdefault(each.origin or each, []).append(each)
+        return [
+            line[0]
+            for line in readings.values()
+            if not any(each.hides(finding) for each in line for finding in findings)
+        ]
 
     def wants_kernel(self, name: str) -> bool:
         return not self.kernels or any(fnmatchcase(name, pattern) for pattern in self.kernels)

@@ -11,15 +11,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Self
 
-from ..findings import Report, Severity
+from cuda4cpu_driver.job import SOURCE_SUFFIXES, as_argument
+
+from ..commands import command_line
+from ..findings import Finding, Report, Severity
 from ..findings.terminal import Terminal
 from ..symbolize.elf import open_binary
 from ..symbolize.names import demangle
 from . import log, orders, process
 from .causes import Cause, causes_in
-from .selection import Filter
+from .selection import Filter, Suppression
 
-SOURCE_SUFFIXES = (".cu", ".hip", ".cpp", ".cc", ".cxx", ".c", ".o", ".a")
+INPUT_SUFFIXES = (*SOURCE_SUFFIXES, ".o", ".a")
 REPLAY_VERSION = 1  # of the file that gdb/cuda4cpu_gdb/findings.py reads
 
 _UNCHECKED = {
@@ -52,13 +55,14 @@ class Options:
 
 
 class Session:
-    """`inputs` are sources, or one program. After `check`, `ending` and `hidden` say more."""
+    """`inputs` are sources, or one program. After `check`, its other members say more."""
 
     def __init__(self, inputs: Sequence[Path], options: Options) -> None:
         self.inputs, self.options = inputs, options
-        self.from_sources = inputs[0].suffix in SOURCE_SUFFIXES
+        self.from_sources = inputs[0].suffix in INPUT_SUFFIXES
         self.ending = process.Ending(0)
         self.hidden = 0  # findings that the filter has left out
+        self.unused: list[Suppression] = []  # those that have matched no finding
         self._causes: list[Cause] = []
         self._command: list[str] = []
         self._temporary = tempfile.TemporaryDirectory(prefix="cuda4cpu-check-")
@@ -87,7 +91,14 @@ class Session:
             raise CheckError(f"cannot check {self.inputs[0]}: {error}") from error
         if self.ending.status:  # a program that gives up does not clean up
             found.entries = [each for each in found.entries if each.record["what"] != "leak"]
-        self._causes, self.hidden = causes_in(found, options.filter.wants)
+        seen: list[Finding] = []
+
+        def wants(finding: Finding) -> bool:
+            seen.append(finding)
+            return options.filter.wants(finding)
+
+        self._causes, self.hidden = causes_in(found, wants)
+        self.unused = options.filter.unused(seen)
 
         missed = self._missed_kernels(found)
         report = Report([cause.finding for cause in self._causes], unchecked=list(missed))
@@ -121,7 +132,7 @@ class Session:
         return [
             "env",
             *settings,
-            *process.tool("cuda4cpu_debug.gdb_launcher"),
+            *command_line("gdb"),
             "-ex",
             "run",
             "--args",
@@ -143,8 +154,14 @@ class Session:
             return [program, *options.arguments]
         built = self._folder / name / first.stem
         built.parent.mkdir(exist_ok=True)
-        command = [*flags, *map(str, self.inputs), *options.compiler_options, "-o", str(built)]
-        compiler = process.tool("cuda4cpu_driver.cxx")
+        command = [
+            *flags,
+            *map(as_argument, self.inputs),
+            *options.compiler_options,
+            "-o",
+            str(built),
+        ]
+        compiler = command_line("cxx")
         if subprocess.call([*compiler, *command], stdin=subprocess.DEVNULL, stderr=options.stderr):
             raise CheckError(f"cannot build {first}")
         return [str(built), *options.arguments]

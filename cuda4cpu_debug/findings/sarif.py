@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from .model import Finding, Frame, Kind, Location, Origin, Report
-from .wording import heading
+from .wording import as_unicode, heading
 
 Json = dict[str, Any]
 
@@ -78,7 +78,7 @@ def _result(finding: Finding, rule: int, root: Path) -> Json:
 
 def _stack(location: Location, root: Path) -> Json:
     frames = [
-        {"location": _place(frame, root), "module": frame.module}
+        {"location": _place(frame, root), "module": as_unicode(frame.module)}
         for frame in location.stack
         if frame.origin is not Origin.RUNTIME
     ]
@@ -106,4 +106,5 @@ def _artifact(file: str, root: Path) -> Json:
 
 
 def _message(text: str) -> Json:
-    return {"text": text.replace("{", "{{").replace("}", "}}")}  # or they are placeholders
+    # Single braces would be placeholders.
+    return {"text": as_unicode(text).replace("{", "{{").replace("}", "}}")}

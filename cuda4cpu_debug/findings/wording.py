@@ -1,5 +1,6 @@
 """The phrases that the checker, the symbolizer and the renderers share."""
 
+import os
 import re
 
 from .model import Frame, Location, count_of, describe_thread
@@ -42,6 +43,11 @@ def relation(offset: int, width: int, size: int) -> str:
     if offset + width > size:
         return f"that runs {count_of(offset + width - size, 'byte')} past"
     return f"{count_of(offset, 'byte')} inside"
+
+
+def as_unicode(text: str) -> str:
+    """For a reader that takes only valid UTF-8, which a file's name need not be."""
+    return os.fsencode(text).decode(errors="replace")
 
 
 def module_and_offset(frame: Frame) -> str:

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from ..check import process
+from ..commands import command_line
 from .project import Project
 from .results import Refusal, Result, result
 from .running import use_schedule
@@ -32,7 +33,7 @@ def debug(project: Project, request: Debug) -> Result:
             "thread": None if request.thread is None else three(request.thread, 0),
         }
         plan.write_text(json.dumps(settings))
-        command = [*process.tool("cuda4cpu_debug.gdb_launcher"), "-nx", "-batch"]
+        command = [*command_line("gdb"), "-nx", "-batch"]
         command += ["-x", str(_HERE / "in_gdb.py"), str(program)]
         environment = {"CUDA4CPU_MCP_PLAN": str(plan), "SHELL": "/bin/sh", "DEBUGINFOD_URLS": ""}
         ending = process.run(command, environment, (streams.ends[0], said, said), None)

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from ..check import process
 from ..check.session import SOURCE_SUFFIXES
+from ..commands import command_line
 from ..findings import count_of
 from ..findings.excerpts import source_line
 from .results import Refusal, Result, result
 from .schemas import Request
 from .streams import Streams
 
-_COMPILERS = {"cuda": "cuda4cpu_driver.cxx", "hip": "cuda4cpu_driver.hipcc"}
+_COMPILERS = {"cuda": "cxx", "hip": "hipcc"}
 _MAIN_FILES = {"cuda": "main.cu", "hip": "main.hip"}
 _KEPT_BYTES = 1 << 18
 _SHOWN_DIAGNOSTICS, _SHOWN_NOTES = 20, 4
@@ -69,7 +70,7 @@ class Project:
 
     def compile(self, options: Sequence[str], sources: Sequence[Path] = ()) -> None:
         """Raises BuildFailed. The request's options follow `options`, and so override them."""
-        command = [*process.tool(_COMPILERS[self._request.language]), *options]
+        command = [*command_line(_COMPILERS[self._request.language]), *options]
         command += [*map(str, sources or self.sources), *self._request.compiler_options]
         command += ["-I", str(self._files)]
         # Relative paths in the options mean what they do in `paths`.

@@ -20,6 +20,7 @@ from pydantic import ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 
 from ..check import process
+from ..commands import command_line
 from .results import refusal, render
 from .schemas import TOOLS, Request
 
@@ -80,7 +81,7 @@ async def _in_worker(name: str, request: Request) -> str:
     with tempfile.TemporaryDirectory(prefix="cuda4cpu-mcp-", ignore_cleanup_errors=True) as path:
         folder = Path(path).resolve()
         (folder / "request").write_text(request.model_dump_json(), encoding="utf-8")
-        command = [*process.tool("cuda4cpu_debug.mcp.worker"), name, str(folder), str(os.getpid())]
+        command = [*command_line("mcp_worker"), name, str(folder), str(os.getpid())]
         with (folder / "log").open("wb") as log:
             worker = await anyio.open_process(
                 command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True

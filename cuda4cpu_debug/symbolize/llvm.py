@@ -1,7 +1,7 @@
 """The faster engine, used where it is installed: llvm-symbolizer."""
 
-import json
 import os
+import re
 import shutil
 import subprocess
 import weakref
@@ -10,7 +10,7 @@ from functools import cache
 from ..findings import Frame
 from .elf import Binary
 
-_OLDEST_VERSION = 14  # JSON output came in 13
+_OLDEST_VERSION = 14
 
 
 @cache
@@ -27,28 +27,39 @@ class LlvmEngine:
         # Its options from the environment would change the output, or send it to the network.
         ignored = ("LLVM_SYMBOLIZER_OPTS", "DEBUGINFOD_URLS")
         self._process = subprocess.Popen(
-            [program, f"--obj={binary.path}", "--output-style=JSON", "--inlines", "--no-demangle"],
+            # Its JSON would replace the bytes of a path that are not UTF-8.
+            [program, f"--obj={binary.path}", "--verbose", "--inlines", "--no-demangle"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env={name: value for name, value in os.environ.items() if name not in ignored},
-            bufsize=0,
         )
         weakref.finalize(self, self._process.communicate)
 
     def frames(self, address: int) -> list[Frame]:
         """The frames at an address, innermost first and with mangled names; none if unknown."""
-        assert self._process.stdin and self._process.stdout
+        assert self._process.stdin
         self._process.stdin.write(b"%#x\n" % address)
-        calls = json.loads(os.fsdecode(self._process.stdout.readline()))["Symbol"]
+        self._process.stdin.flush()
+        answer = os.fsdecode(b"".join(iter(self._read_line, b"\n")))
+        calls = [
+            (name.removeprefix("??"), dict(re.findall(r"(?m)^  ([\w ]+): (.*)", details)))
+            for name, details in re.findall(r"(?m)^(\S.*)\n((?:  .*\n)*)", answer)
+        ]
         return [
             Frame(
-                call["FunctionName"],
+                name,
                 # Without a line or a function's start, the "file" is a name from the symbol table.
-                call["FileName"] if call["Line"] or call["StartLine"] else "",
-                call["Line"],
-                call["Column"],
-                inlined=call is not calls[-1],
+                call["Filename"] if call["Line"] != "0" or "Function start line" in call else "",
+                int(call["Line"]),
+                int(call["Column"]),
+                inlined=call is not calls[-1][1],
             )
-            for call in calls
+            for name, call in calls
         ]
+
+    def _read_line(self) -> bytes:
+        assert self._process.stdout
+        if not (line := self._process.stdout.readline()):
+            raise EOFError("llvm-symbolizer has ended")
+        return bytes(line)

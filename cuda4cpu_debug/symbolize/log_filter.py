@@ -15,8 +15,15 @@ from .symbolizer import Address, Symbolizer
 _CHUNK = 1 << 16  # also the length past which a line is copied unread
 _PAUSE_SECONDS = 1.0
 _MAX_FINDINGS = 10_000
-_UTF_16 = re.compile(rb"\xff\xfe.\0.\0|\xfe\xff\0.\0.", re.DOTALL)  # as PowerShell redirects
-_LINE = re.compile(r"[^\r\n]*+(?:\r*+\n|\r++)")
+# By how they begin.
+_UNREADABLE = {
+    rb"\xff\xfe.\0.\0|\xfe\xff\0.\0.": "in UTF-16; save it as UTF-8",  # as PowerShell redirects
+    rb"\x1f\x8b\x08": "compressed with gzip; pipe it through zcat",
+    rb"BZh[1-9]1AY&SY": "compressed with bzip2; pipe it through bzcat",
+    rb"\xfd7zXZ\0": "compressed with xz; pipe it through xzcat",
+    rb"\x28\xb5\x2f\xfd": "compressed with zstd; pipe it through zstdcat",
+    rb"PK\x03\x04": "a zip archive; pipe it through unzip -p",
+}
 _VALUES = re.compile(r"-?(?:0x[0-9a-f]+|\d+)")
 
 
@@ -37,7 +44,7 @@ class LogFilter:
     def read(self, descriptor: int) -> None:
         """Filters one log to its end, writing as it reads."""
         reader = Reader(self)
-        rest = b""
+        rest, is_first = b"", True
         try:
             while True:
                 if not select.select([descriptor], [], [], _PAUSE_SECONDS)[0]:
@@ -47,13 +54,13 @@ class LogFilter:
                 chunk = os.read(descriptor, _CHUNK)
                 if not chunk:
                     break
-                if _UTF_16.match(chunk):
-                    raise ValueError("the log is in UTF-16; save it as UTF-8")
+                if is_first:
+                    _refuse_unreadable(chunk)
+                is_first = False
                 data = rest + chunk
                 # A carriage return at the very end may be the first half of a line ending.
                 end = max(data.rfind(b"\n"), data.rstrip(b"\r").rfind(b"\r")) + 1
-                for line in _LINE.findall(os.fsdecode(data[:end])):
-                    reader.feed(line)
+                reader.feed_lines(os.fsdecode(data[:end]))
                 rest = data[end:]
                 if len(rest) > _CHUNK:
                     reader.pass_unread(os.fsdecode(rest))
@@ -115,6 +122,12 @@ class LogFilter:
     def _flush(self) -> None:
         text, self._pending = "".join(self._pending), []
         self._write(os.fsencode(text))
+
+
+def _refuse_unreadable(start: bytes) -> None:
+    for pattern, cause in _UNREADABLE.items():
+        if re.match(pattern, start, re.DOTALL):
+            raise ValueError(f"the log is {cause}")
 
 
 def _cause(draft: Draft, finding: Finding) -> Hashable:

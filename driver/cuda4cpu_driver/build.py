@@ -8,8 +8,11 @@ from subprocess import CompletedProcess
 
 from . import checking, linking, red_zones, sanitizers
 from .diagnostics import DriverError, StepFailed, say
-from .job import Goal, Input, Job
+from .facts import gimple, llvm
+from .facts.locals import SECTION, encode
+from .job import HOST_SUFFIXES, Goal, Input, Job, as_argument
 from .libraries import lacking_header
+from .object_file import ObjectFile
 from .releases import refuse_other_releases
 from .toolkit import SearchPath
 from .translate import (
@@ -29,8 +32,7 @@ _GOAL_OPTIONS = {
     Goal.OBJECT: ["-c"],
     Goal.PROGRAM: [],
 }
-_SOURCE_SUFFIXES = re.compile(r"\.(c|cc|cp|cpp|cxx|c\+\+|C|CPP|S|h|hh|hpp)$")
-_CODE_SUFFIXES = re.compile(r"\.(c|cc|cp|cpp|cxx|c\+\+|C|CPP)$")
+_SOURCE_SUFFIXES = (*HOST_SUFFIXES, ".S", ".h", ".hh", ".hpp")
 _CXX_ONLY = re.compile(r"-std=\w+\+\+\w+|-fno-elide-constructors|-ftemplate-.*|-Wreorder")
 _SIDE_FILE_OPTIONS = (
     "--coverage",
@@ -75,7 +77,7 @@ def kept_file(job: Job, stem: str) -> Path:
 
 
 def _is_source(item: Input) -> bool:
-    return item.language != "none" or bool(_SOURCE_SUFFIXES.search(item.path))
+    return item.language != "none" or item.path.endswith(_SOURCE_SUFFIXES)
 
 
 def _as_c(item: Input) -> Input:
@@ -160,7 +162,7 @@ class _Build:
             )
             return []
         if job.goal == Goal.OBJECT:
-            self._compile_object(stem, translation, job.output or f"{stem}.o")
+            self._compile_object(stem, translation, job.output or as_argument(f"{stem}.o"))
             return []
         if job.goal < Goal.OBJECT:
             self._compile(stem, translation, [*_GOAL_OPTIONS[job.goal], *self.output])
@@ -172,7 +174,7 @@ class _Build:
     def _needs_own_command(self, item: Input) -> bool:
         """The link must not see the instrumentation's options, nor C those of C++."""
         job = self.job
-        is_code = item.language in ("c", "c++") or bool(_CODE_SUFFIXES.search(item.path))
+        is_code = item.language in ("c", "c++") or item.path.endswith(HOST_SUFFIXES)
         differs = job.check or _suited_to([item], job.common) != job.common
         return is_code and differs and job.goal in (Goal.OBJECT, Goal.PROGRAM)
 
@@ -180,7 +182,7 @@ class _Build:
         job = self.job
         stem = Path(source.path).stem
         links = job.goal == Goal.PROGRAM
-        target = str(self._object_to_link(stem)) if links else job.output or f"{stem}.o"
+        target = as_argument(self._object_to_link(stem) if links else job.output or f"{stem}.o")
         preprocessor = [*common_macros(job), *self.search.options]
         self._check_host_headers([source])
         rules, rules_file = self._dependency_options(stem)
@@ -205,7 +207,7 @@ class _Build:
         if named and not any(word.startswith(("-MT", "-MQ")) for word in options):
             options += ["-MQ", str(job.output)]
         default = Path(job.output).with_suffix(".d") if job.output else f"{stem}.d"
-        return options, job.dependency_file or str(default)
+        return options, job.dependency_file or as_argument(default)
 
     def _object_to_link(self, stem: str) -> Path:
         if any(word.startswith(_SIDE_FILE_OPTIONS) for word in self.job.common):
@@ -215,13 +217,20 @@ class _Build:
 
     def _compile_object(self, stem: str, translation: Translation, target: str) -> None:
         listed = red_zones.Listed.of(translation.text)
-        self._compile(stem, translation, ["-fdata-sections"] * any(listed) + ["-c", "-o", target])
-        if any(listed) and Path(target).is_file():
+        goal = ["-fdata-sections"] * any(listed) + ["-c", "-o", target]
+        report = self._compile(stem, translation, goal)
+        if not Path(target).is_file():
+            return
+        if any(listed):
             self.workspace.log(f"# adding red zones to {target}")
             write_output(target, red_zones.add_red_zones(Path(target).read_bytes(), listed))
+        if report and ObjectFile.is_one(content := Path(target).read_bytes()):
+            found = (llvm if translation.by_clang else gimple).locals_in(report)
+            write_output(target, ObjectFile(content).with_section(SECTION, encode(found)))
         self._redirect_library_calls(target)
 
-    def _compile(self, stem: str, translation: Translation, goal: list[str]) -> None:
+    def _compile(self, stem: str, translation: Translation, goal: list[str]) -> str:
+        """For an object with debug information, it returns what the compiler says of the code."""
         job = self.job
         if job.keep:
             kept = kept_file(job, stem)
@@ -235,12 +244,24 @@ class _Build:
         if not translation.by_clang and not sanitizers.are_for_debugging(given):
             options += _UNROLL
         options += [*given, *quiet, *job.assembler]
-        if job.check and translation.by_clang and "-c" in goal:
-            code = rewritten.with_suffix(".ll")
-            self.workspace.run([*options, *checking.TO_IR, "-o", str(code), str(rewritten)])
-            code.write_bytes(checking.check_copies(code.read_bytes()))
-            rewritten = code
-        self.workspace.run([*options, *goal, str(rewritten)])
+        if "-c" not in goal or not sanitizers.have_debug_information(given):
+            self.workspace.run([*options, *goal, str(rewritten)])
+            return ""
+
+        report = rewritten.with_name("report.ll")
+        to_ir = [*options, *llvm.TO_IR, "-o", str(report), str(rewritten)]
+        if not translation.by_clang:
+            report.touch()  # a compiler cache writes none
+            self.workspace.run([*options, f"{gimple.DUMP_OPTION}{report}", *goal, str(rewritten)])
+        elif job.check:
+            self.workspace.run(to_ir)
+            code = rewritten.with_suffix(".checked.ll")
+            code.write_bytes(checking.check_copies(report.read_bytes()))
+            self.workspace.run([*options, *goal, str(code)])
+        else:
+            self.workspace.run([*options, *goal, str(rewritten)])
+            self.workspace.run([*to_ir, "-w"])
+        return report.read_text(encoding="latin-1")
 
     def _host_command(self, items: list[str | Input]) -> None:
         """Compiles the host's sources, and links if the job goes that far."""

@@ -41,7 +41,6 @@ _FOR_CLANG = [
     "-Qunused-arguments",
 ]
 # clang checks no alignment where it copies a structure, such as a float4. Its IR still has it.
-TO_IR = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"]
 _COPY = re.compile(
     rb"(?m)^ +call void @llvm\.memcpy\.[\w.]+\(ptr align (\d+) ([^,]+), ptr align (\d+) ([^,]+), "
     rb".*(, !dbg !\d+).*$"

@@ -54,8 +54,7 @@ def run(name: str, help_text: str, action: Action) -> int:
     except StepFailed as failure:
         return failure.status
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # nothing more to flush
-        return 1
+        raise
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         return _fail(name, f"{where}{error.strerror}")

@@ -33,5 +33,12 @@ class StepFailed(Exception):
         self.status = status
 
 
+class Refusal(Exception):
+    """An error in a source that ends its translation at once."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        self.diagnostic = diagnostic
+
+
 class NeedsHeader(Exception):
     """Its text is the header, which only the sources that need it should pay for."""

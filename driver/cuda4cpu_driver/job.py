@@ -3,8 +3,15 @@
 import enum
 from typing import NamedTuple
 
-# By suffix.
-DEVICE_LANGUAGES = {".cu": "cu", ".hip": "hip"}
+# By suffix. Files that have been on Windows may have theirs in capitals.
+DEVICE_LANGUAGES = {".cu": "cu", ".CU": "cu", ".hip": "hip", ".HIP": "hip"}
+HOST_SUFFIXES = (".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CPP")
+SOURCE_SUFFIXES = (*DEVICE_LANGUAGES, *HOST_SUFFIXES)
+
+
+def as_argument(path: object) -> str:
+    """A file's name, such that no compiler takes it for an option or a response file."""
+    return f"./{path}" if str(path).startswith(("-", "@")) else str(path)
 
 
 class Goal(enum.IntEnum):

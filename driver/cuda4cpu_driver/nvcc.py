@@ -11,7 +11,7 @@ from . import nvcc_options, options
 from .build import build, kept_file
 from .command import run
 from .diagnostics import DriverError, StepFailed, say
-from .job import Goal, Job
+from .job import Goal, Job, as_argument
 from .linking import CXX_LIBRARIES
 from .nvcc_options import DROPPED, OWN, UNKNOWN
 from .toolkit import toolkit_for_builds
@@ -173,7 +173,7 @@ class Request:
 
     def _input(self, path: str) -> list[str]:
         language = self.last("-x") or ("c" if path.endswith(".c") else None)
-        word = f"./{path}" if path.startswith("@") else path
+        word = path if path == "-" else as_argument(path)
         if not language or _BINARY.fullmatch(path):
             return [word]
         return ["-x", language, word, "-x", "none"]
@@ -184,7 +184,7 @@ class Request:
         if self.phase in ("-M", "-MM") and folder and not self.has("-MT"):
             words = ["-MQ", str(Path(folder, f"{Path(source).stem}.o"))]
         if output := self.last("-o") or (
-            default and str(Path(folder, default.format(Path(source))))
+            default and as_argument(Path(folder, default.format(Path(source))))
         ):
             words += ["-o", output]
         return words

@@ -8,10 +8,11 @@ import struct
 from typing import NamedTuple
 
 _ASAN_GRANULE = 8  # it can forbid the end of such a unit, but not the start
+_MOST_SECTIONS = 65279
 _ELF64_LITTLE_ENDIAN = b"\x7fELF\x02\x01"
 _SECTION = struct.Struct("<IIQQQQIIQQ")
 _SYMBOL = struct.Struct("<IBBHQQ")
-_SHT_SYMTAB, _SHT_RELA, _SHT_NOBITS = 2, 4, 8
+_SHT_PROGBITS, _SHT_SYMTAB, _SHT_RELA, _SHT_NOBITS = 1, 2, 4, 8
 _STT_OBJECT, _STT_SECTION, STT_TLS = 1, 3, 6
 _OWN_SECTION = re.compile(rb"\.l?(?:tbss|tdata|bss|data|rodata)\.")
 
@@ -79,6 +80,21 @@ class ObjectFile:
             _SECTION.pack_into(
                 self.content, self._headers + self._table.link * _SECTION.size, *moved
             )
+
+    def with_section(self, name: bytes, data: bytes) -> bytes:
+        """The file with one more section, which is not loaded."""
+        if not 0 < len(self.sections) < _MOST_SECTIONS:
+            return bytes(self.content)
+        sections, content = [*self.sections], bytes(self.content)
+        names = sections[self._section_names]
+        text = self._data(names) + name + b"\0"
+        sections[self._section_names] = names._replace(offset=len(content), size=len(text))
+        start = len(content) + len(text)
+        sections.append(_Section(names.size, _SHT_PROGBITS, 0, 0, start, len(data), 0, 0, 1, 0))
+        result = bytearray(content + text + data + bytes(-(start + len(data)) % 8))
+        struct.pack_into("<Q", result, 40, len(result))
+        struct.pack_into("<H", result, 60, len(sections))
+        return bytes(result) + b"".join(_SECTION.pack(*each) for each in sections)
 
     def is_for_data(self, index: int) -> bool:
         """Whether the section is one that -fdata-sections makes."""

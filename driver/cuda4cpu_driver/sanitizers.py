@@ -39,7 +39,11 @@ def default_options(options: list[str], by_clang: bool) -> list[str]:
     return [*defaults, "-gno-statement-frontiers"]
 
 
+def have_debug_information(options: list[str]) -> bool:
+    levels = [word for word in options if re.fullmatch(r"-g(gdb|dwarf-?)?\d?", word)]
+    return bool(levels and levels[-1] not in ("-g0", "-ggdb0"))
+
+
 def are_for_debugging(options: list[str]) -> bool:
     """Whether they ask for debug information or a sanitizer."""
-    levels = [word for word in options if re.fullmatch(r"-g(gdb|dwarf-?)?\d?", word)]
-    return bool(requested(options)) or bool(levels and levels[-1] not in ("-g0", "-ggdb0"))
+    return bool(requested(options)) or have_debug_information(options)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from .diagnostics import Diagnostic, DriverError, NeedsHeader, StepFailed, say
+from .diagnostics import Diagnostic, DriverError, NeedsHeader, Refusal, StepFailed, say
 from .job import Input, Job
 from .libraries import lacking_header
 from .rewriter.segments import Segment, is_by_clang, path_of, split
@@ -81,6 +81,8 @@ class Translator:
         self.workspace.log(f"# rewriting {self.path}")
         try:
             text, diagnostics = _load_rewriter()(host, device, self._read, self.job.check)
+        except Refusal as refusal:
+            text, diagnostics = "", [refusal.diagnostic]
         except NeedsHeader as header:
             self._headers.append(str(header))
             return self.translate(dependency_options, dependency_file)

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 import gdb
 
+from . import text
 from .model import names
 
 _CODE = (gdb.BP_BREAKPOINT, gdb.BP_HARDWARE_BREAKPOINT)
@@ -54,8 +55,10 @@ class Ordinary:
     def set_condition(self, condition: str) -> None:
         # The attribute runs no command, and so no breakpoint's commands before their time.
         if self.breakpoint.is_valid():
-            with contextlib.suppress(gdb.error):
+            try:
                 self.breakpoint.condition = condition or None
+            except gdb.error:  # it is valid nowhere now, as after its library has been closed
+                _set_condition(self.number, condition)
 
     def enable(self, location: Location, enabled: bool) -> None:
         for place in self.breakpoint.locations if self.breakpoint.is_valid() else []:
@@ -75,7 +78,7 @@ class Dprintf:
         self.condition = condition[1] if condition else ""
 
     def locations(self) -> list[Location]:
-        listing = gdb.execute(f"info breakpoints {self.number}", to_string=True) or ""
+        listing = text.output_of(f"info breakpoints {self.number}")
         rows = re.findall(r"^\d+(?:\.(\d+)\s+| +dprintf +\w+ +)y +(0x\w+)", listing, re.MULTILINE)
         return [Location(int(number or 1), int(address, 16)) for number, address in rows]
 
@@ -107,16 +110,33 @@ def function_at(address: int) -> str:
     return ""
 
 
-def skip_stubs(breakpoint: gdb.Breakpoint) -> None:
+def _is_namesake(address: int, wanted: str) -> bool:
+    """Whether a function of the runtime's is there only because it has the name that was given."""
+    block = gdb.block_for_pc(address)
+    while block and not block.function:
+        block = block.superblock
+    if block and block.function:
+        name = block.function.print_name
+        return names.is_internal(name) and names.base_name(name) == wanted
+    # Asking for the demangled name would take a command, which is not safe in an event.
+    symbol = gdb.format_address(address).partition("<")[2]
+    return names.is_internal(symbol) and wanted.isidentifier() and wanted in symbol
+
+
+def skip_our_code(breakpoint: gdb.Breakpoint) -> None:
     """A kernel's name and first line also belong to its launch stub, which runs on the host.
 
-    So, with clang, does the code that lists its shared variables.
+    So, with clang, does the code that lists its shared variables. And gdb takes a bare name to
+    mean the functions of that name in every namespace, the runtime's too.
     """
-    if not breakpoint.is_valid() or breakpoint.type not in _CODE or len(breakpoint.locations) < 2:
+    if not breakpoint.is_valid() or breakpoint.type not in _CODE:
         return
+    spelling = text.path(lambda: breakpoint.location)
+    wanted = "" if "cuda4cpu::" in spelling else names.base_name(spelling)
     found = [(place, function_at(place.address)) for place in breakpoint.locations]
     kernels = {names.base_name(name) for _, name in found if names.is_kernel_body(name)}
     for place, name in found:
         is_stub = names.base_name(name) in kernels and not names.is_kernel_body(name)
-        if (is_stub or "__cuda_shared_" in name) and place.enabled:
+        is_lister = "__cuda_shared_" in name and len(found) > 1
+        if place.enabled and (is_stub or is_lister or _is_namesake(place.address, wanted)):
             place.enabled = False

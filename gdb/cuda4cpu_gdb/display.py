@@ -7,7 +7,7 @@ from pathlib import Path
 
 import gdb
 
-from . import frames
+from . import frames, text
 from .model import names
 
 
@@ -26,7 +26,7 @@ def _has_pygments() -> bool:
 
 def highlight_listings() -> None:
     """gdb highlights source with pygments if it can, but prefers a library that knows no CUDA."""
-    configuration = gdb.execute("show configuration", to_string=True) or ""
+    configuration = text.output_of("show configuration")
     if _has_pygments() and "--enable-source-highlight" in configuration:
         gdb.execute("maintenance set gnu-source-highlight enabled off")
 
@@ -37,6 +37,6 @@ def show_frame() -> None:
     if (written := names.as_written(name)) == name:
         gdb.execute("frame")
         return
-    head = gdb.execute("with print frame-info location -- frame", to_string=True) or ""
+    head = text.output_of("with print frame-info location -- frame")
     print(re.sub(rf"{re.escape(name)}(?:\([^=\n]*\))?", lambda _: written, head, count=1), end="")
     gdb.execute("with print address off -- with print frame-info source-line -- frame")

@@ -10,6 +10,8 @@ import gdb
 
 from . import (
     breakpoints,
+    calls,
+    conditions,
     display,
     frames,
     functions,
@@ -33,9 +35,13 @@ def _activate() -> None:
     display.highlight_listings()
     for depth in range(1, 5):  # in these patterns a star does not match a slash
         gdb.execute(f"skip -gfile {names.HEADERS}{'/*' * depth}", to_string=True)
-    gdb.events.breakpoint_created.connect(breakpoints.skip_stubs)
-    gdb.events.breakpoint_modified.connect(breakpoints.skip_stubs)
+    gdb.events.breakpoint_created.connect(breakpoints.skip_our_code)
+    gdb.events.breakpoint_modified.connect(breakpoints.skip_our_code)
     gdb.events.register_changed.connect(registers.on_change)
+    gdb.events.register_changed.connect(stops.on_edit)
+    gdb.events.memory_changed.connect(stops.on_edit)
+    gdb.events.inferior_call.connect(stops.on_call)
+    gdb.events.free_objfile.connect(lambda _event: gating.put_back())
     gdb.events.cont.connect(stops.on_resume)
     gdb.events.stop.connect(stops.on_stop)
     gdb.events.exited.connect(stops.on_exit)
@@ -43,14 +49,17 @@ def _activate() -> None:
 
 def _symbols_changed(_event: object = None) -> None:
     target.forget_symbols()
+    gating.put_back()
     if target.has_runtime():
         _activate()
+        conditions.read_locals()
         stops.install_hooks()
 
 
 def install() -> None:
     functions.register()
     gating.register()
+    calls.register()
     for commands in (focusing, across, running, info):
         commands.register()
     for prefix in ("", "info ", "set ", "show "):
@@ -59,4 +68,4 @@ def install() -> None:
     gdb.events.clear_objfiles.connect(lambda _event: target.forget_symbols())
     _symbols_changed()
     for breakpoint in gdb.breakpoints():
-        breakpoints.skip_stubs(breakpoint)
+        breakpoints.skip_our_code(breakpoint)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import gdb
 
-from . import display, focus, frames, target
+from . import display, focus, frames, target, text
 from .model.blocks import ThreadId, resident_blocks
 from .model.coordinates import Index3
 
@@ -31,7 +31,7 @@ def other_thread() -> ThreadId | None:
 def explain(other: ThreadId | None) -> None:
     plan = json.loads(Path(os.environ["CUDA4CPU_CHECK_REPLAY"]).read_text())
     if plan["version"] == _PLAN_VERSION:
-        print(f"\nStopped at finding {plan['number']}:\n{plan['text']}")
+        print(text.printable(f"\nStopped at finding {plan['number']}:\n{plan['text']}"))
     thread = focus.current()
     if other and (not thread or other != thread.id):
         print(_whereabouts(other))

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import gdb
-from gdb.FrameDecorator import FrameDecorator
+from gdb.FrameDecorator import FrameDecorator, FrameVars
 
-from . import settings, target, unwinder
+from . import settings, target, text, unwinder
 from .model import names
 from .model.blocks import Launch, Place, resident_blocks
 from .model.coordinates import UserError
@@ -23,7 +23,7 @@ def name_of(frame: gdb.Frame) -> str:
 
 def place_of(frame: gdb.Frame) -> Place | None:
     line = frame.find_sal()
-    return Place(line.symtab.filename, line.line) if line.symtab else None
+    return Place(text.file_of(line.symtab), line.line) if line.symtab else None
 
 
 def is_ours(frame: gdb.Frame) -> bool:
@@ -37,7 +37,7 @@ def is_ours(frame: gdb.Frame) -> bool:
 
 def _waits_for_turn(frame: gdb.Frame) -> bool:
     """Whether this is one of the C library's frames in which a stalled block sleeps."""
-    in_library = itertools.takewhile(lambda each: gdb.solib_name(each.pc()), walk(frame))
+    in_library = itertools.takewhile(lambda each: text.is_in_library(each.pc()), walk(frame))
     caller = [*itertools.islice(in_library, 10)][-1:]
     older = caller[0].older() if caller else None
     return bool(older and name_of(older).startswith("cuda4cpu::Turns::"))
@@ -94,12 +94,24 @@ def device_frames() -> Iterator[gdb.Frame]:
 
 def innermost(frames: Iterable[gdb.Frame]) -> gdb.Frame | None:
     """The first that is not in a shared library without line numbers, such as printf's."""
-    return next((f for f in frames if place_of(f) or not gdb.solib_name(f.pc())), None)
+    return next((f for f in frames if place_of(f) or not text.is_in_library(f.pc())), None)
 
 
-class _Renamed(FrameDecorator):
-    def function(self) -> str:
-        return names.as_written(name_of(self.inferior_frame()))
+class _AsWritten(FrameDecorator):
+    def function(self) -> Any:
+        return names.as_written(name_of(self.inferior_frame())) or super().function()
+
+    def filename(self) -> Any:
+        return text.printable(text.path(super().filename)) or None
+
+    # gdb's own versions read the file's name, and so fail on one in another encoding.
+    def frame_args(self) -> Any:
+        frame = self.inferior_frame()
+        return FrameVars(frame).frame_args() if place_of(frame) else super().frame_args()
+
+    def frame_locals(self) -> Any:
+        frame = self.inferior_frame()
+        return FrameVars(frame).frame_locals() if place_of(frame) else super().frame_locals()
 
 
 class _LaunchFrame(FrameDecorator):
@@ -119,7 +131,7 @@ class _LaunchFrame(FrameDecorator):
         return None
 
     def filename(self) -> Any:
-        return self._launch.site.file if self._launch.site else None
+        return text.printable(self._launch.site.file) if self._launch.site else None
 
     def line(self) -> int | None:
         return self._launch.site.line if self._launch.site else None
@@ -149,4 +161,4 @@ class Filter:
             elif in_launch and name_of(frame).startswith("cuda4cpu::Pool::serve"):
                 return  # the launch is in the background, and has no host frames
             elif not is_hidden(frame):
-                yield _Renamed(decorator) if frame.name() else decorator
+                yield _AsWritten(decorator)

@@ -12,10 +12,11 @@ from collections.abc import Iterable
 
 import gdb
 
-from . import conditions, settings, target
+from . import calls, conditions, settings, target
 from .breakpoints import Handle, Location
 from .model import gates, records
 from .model.blocks import Block, ThreadId, resident_blocks
+from .model.coordinates import UserError
 from .model.gates import UNKNOWN, Steps
 
 _NEEDS_CUDA_THREAD = re.compile(
@@ -41,12 +42,17 @@ class _Gate:
         self.bit: int | None = None
         self.removed: list[Location] = []
         self.hits = 0
+        self.lacks_room = False
+        self.is_impossible = calls.is_impossible(handle.condition)
 
     def steps(self, warp_size: int) -> Steps:
         steps = UNKNOWN
         if self.handle.condition and settings.fast_conditions.value:
             addresses = [location.address for location in self.handle.locations()]
             steps = conditions.gate_for(self.handle.condition, addresses, warp_size)
+            for thread in _gates.edited:
+                theirs = conditions.gate_for(thread_condition(thread), [0], warp_size)
+                steps = gates.combine("||", steps, theirs)
         if self.only:
             only = conditions.gate_for(thread_condition(self.only), [0], warp_size)
             steps = gates.combine("&&", only, steps)
@@ -68,6 +74,7 @@ class _Gates:
         self.by_number: dict[int, _Gate] = {}
         self.generation: int | None = None  # None until the program has the steps
         self.hinted: set[tuple[int, str]] = set()
+        self.edited: set[ThreadId] = set()  # whose locals may not be as the compiler has set them
 
     def publish(self, source: records.Records) -> None:
         table: dict[int, Steps] = {}
@@ -79,6 +86,7 @@ class _Gates:
                 gate.bit = len(table)
                 table[gate.bit] = steps
                 room -= len(steps) + 1
+            gate.lacks_room = gate.bit is None and gates.can_close(steps)
         self.store_armed(source)
         if table:
             source.memory.write(source.address + ctypes.sizeof(records.Root), gates.encode(table))
@@ -112,6 +120,11 @@ class _Gates:
         gate = self.by_number.get(number)
         if not gate:
             return True
+        if gate.is_impossible and len(gdb.selected_inferior().threads()) > 1:
+            raise UserError(
+                "Before version 15, gdb can call a function in a condition only if the extension "
+                "is loaded before the process is there, as cuda4cpu-gdb does."
+            )
         block = target.selected_block()
         if not block:
             return not _NEEDS_CUDA_THREAD.search(gate.handle.condition)
@@ -126,14 +139,23 @@ class _Gates:
 
     def count_slow_hit(self, gate: _Gate) -> None:
         gate.hits += 1
-        key = gate.handle.number, gate.handle.condition
-        if gate.hits == _HEAVY_HITS and settings.fast_conditions.value and key not in self.hinted:
-            self.hinted.add(key)
+        number, condition = gate.handle.number, gate.handle.condition
+        is_due = gate.lacks_room or gate.hits == _HEAVY_HITS
+        if not is_due or not settings.fast_conditions.value or (number, condition) in self.hinted:
+            return
+        self.hinted.add((number, condition))
+        if gate.lacks_room:
             print(
-                f"cuda4cpu: gdb has evaluated the condition of breakpoint {gate.handle.number} "
+                f"cuda4cpu: gdb evaluates the condition of breakpoint {number} at every hit. At "
+                f"most {records.MAX_GATES} conditions, of {records.MAX_GATE_STEPS} terms and "
+                "operators in all, are filtered at native speed; delete or disable some."
+            )
+        else:
+            print(
+                f"cuda4cpu: gdb has evaluated the condition of breakpoint {number} "
                 f"{_HEAVY_HITS} times, which is slow. Terms on the built-ins are filtered at "
-                f"native speed, as in: condition {gate.handle.number} "
-                f"blockIdx.x == 3 && threadIdx.x == 7 && ({gate.handle.condition})"
+                f"native speed, as in: condition {number} "
+                f"blockIdx.x == 3 && threadIdx.x == 7 && ({condition})"
             )
 
 
@@ -162,7 +184,7 @@ def engage(handles: Iterable[Handle], only: ThreadId | None) -> None:
     for handle in handles:
         is_code = bool(handle.locations())
         gate = _Gate(handle, only if handle.stops and is_code else None)
-        condition = _with_live_lanes(handle.condition)
+        condition = calls.without_pure_calls(_with_live_lanes(handle.condition))
         if is_code and (condition or gate.only):
             # Not `&&`: gdb looks at its right side, and reports errors there, whatever the left is.
             condition = f"$_cuda4cpu_gate({handle.number}) ? ({condition or 1}) : 0"
@@ -183,6 +205,21 @@ def release(may_run_commands: bool = True) -> None:
         source = target.records()
         source.store(records.Root, source.address, "gate_step_count", 0)
     _gates.generation = None
+
+
+def put_back() -> None:
+    """As libraries come and go. gdb would hand a location's state on to its successor."""
+    for gate in _gates.by_number.values():
+        gate.insert()
+
+
+def note_edit(thread: ThreadId) -> None:
+    """The user has changed something in this thread, perhaps a variable of a condition."""
+    _gates.edited.add(thread)
+
+
+def forget_edits() -> None:
+    _gates.edited.clear()
 
 
 def on_request() -> None:

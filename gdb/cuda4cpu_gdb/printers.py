@@ -45,6 +45,18 @@ def _members(value: gdb.Value) -> list[gdb.Value]:
     return found
 
 
+def as_number(value: gdb.Value) -> float | None:
+    """The value of an integer or a float of any size."""
+    if value.type.strip_typedefs().code in (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF):
+        value = value.referenced_value()
+    kind = value.type.strip_typedefs()
+    if kind.tag in _FLOATS:
+        return _FLOATS[kind.tag](int(_members(value)[0]))
+    if kind.code == gdb.TYPE_CODE_FLT:
+        return float(value)
+    return float(int(value)) if kind.code in (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_CHAR) else None
+
+
 def _number(value: gdb.Value) -> str:
     """The components of a char4 are numbers, not characters."""
     if value.type.strip_typedefs().code == gdb.TYPE_CODE_INT and value.type.sizeof == 1:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 import gdb
 
-from . import focus, frames, target, unwinder
+from . import focus, frames, target, text, unwinder
 from .model import names
 from .model.blocks import State, Thread, ThreadId, resident_blocks
 from .model.coordinates import UserError
@@ -39,11 +39,12 @@ def on_resume(listing: str) -> None:
 
 
 def has_ended(thread: ThreadId) -> bool:
-    """After a step, in the thread that gdb has selected."""
-    block = target.selected_block()
-    if not block or (block.launch.id, block.index) != thread[:2]:
+    """After a step, which may have been cut short by a stop of another OS thread."""
+    blocks = resident_blocks(target.records())
+    block = next((each for each in blocks if (each.launch.id, each.index) == thread[:2]), None)
+    if not block:
         return True
-    if block.running.id != thread:
+    if not is_running(thread):
         return block.thread(thread.thread).state is State.ENDED
     return next(frames.device_frames(), None) is None
 
@@ -60,7 +61,7 @@ def _others_may_hold_locks() -> bool:
         for thread in others:
             thread.switch()
             frame = gdb.newest_frame()
-            if gdb.solib_name(frame.pc()) and not frames.place_of(frame):
+            if text.is_in_library(frame.pc()) and not frames.place_of(frame):
                 return True
         return False
     finally:
@@ -104,10 +105,10 @@ class StopIf(gdb.Breakpoint):
     """An unlisted breakpoint that stops without a word when `test` holds."""
 
     def __init__(self, location: str, test: Callable[[], bool]) -> None:
-        super().__init__(location, internal=True)
-        self.silent = True
         self.reached = False
         self._test = test
+        super().__init__(location, internal=True)
+        self.silent = True
 
     def stop(self) -> bool:
         stops = self._test()

@@ -5,7 +5,20 @@ from collections.abc import Callable
 
 import gdb
 
-from . import breakpoints, display, findings, focus, frames, gating, settings, stepping, target
+from . import (
+    breakpoints,
+    calls,
+    display,
+    findings,
+    focus,
+    frames,
+    gating,
+    interrupts,
+    settings,
+    stepping,
+    target,
+    text,
+)
 from .model.blocks import Launch, State, Thread
 from .model.coordinates import UserError
 from .stepping import StopIf, run
@@ -32,6 +45,7 @@ class _Hooks:
     reasons: dict[int, Callable[[], None]]
     kernel_entries: dict[str, "_KernelEntry"]
     first_launch: gdb.Breakpoint | None = None
+    is_running = False
 
 
 _hooks = _Hooks()
@@ -154,7 +168,7 @@ def _quietly(hook: Callable[[], bool]) -> Callable[[], bool]:
 
 def install_hooks() -> None:
     """Once the runtime's symbols are there."""
-    if not _hooks.installed and target.address_of("cuda4cpu_on_gate"):
+    if not _hooks.installed and target.is_relocated() and target.address_of("cuda4cpu_on_gate"):
         _hooks.installed = [
             StopIf(f"-qualified cuda4cpu_on_{event}", _quietly(hook))
             for event, hook in (
@@ -175,20 +189,50 @@ def install_hooks() -> None:
 def _engage_gates() -> None:
     # gdb also announces a resume for each new thread, when the gates are already in place.
     gating.release()
-    listing = gdb.execute("maintenance info breakpoints", to_string=True) or ""
+    listing = text.output_of("maintenance info breakpoints")
     stepping.on_resume(listing)
     handles = [*breakpoints.enabled(listing), *map(breakpoints.Ordinary, extra_gated)]
     gating.engage(handles, run.only)
 
 
 def on_resume(_event: gdb.ContinueEvent) -> None:
+    if calls.is_under_way():
+        return
+    _hooks.is_running = True
     focus.drop()
     if not _hooks.installed:
+        install_hooks()
+    if not _hooks.installed:
         return
+    interrupts.admit()
     _hooks.installed[0].enabled = bool(settings.break_on_launch.value)
     with contextlib.suppress(UserError, gdb.error):
         target.records()
         _engage_gates()
+
+
+def on_call(event: gdb.InferiorCallPreEvent | gdb.InferiorCallPostEvent) -> None:
+    """A condition calls while the program runs, and a command such as `print` while it stands."""
+    if isinstance(event, gdb.InferiorCallPreEvent):
+        if _hooks.is_running:
+            calls.begin()
+    elif calls.is_under_way():
+        calls.end()
+    elif _hooks.is_running:  # gdb announces no stop
+        _after_running()
+
+
+def on_edit(_event: object) -> None:
+    if not _hooks.is_running and not target.is_writing():
+        with contextlib.suppress(UserError, gdb.error):
+            if thread := focus.current():
+                gating.note_edit(thread.id)
+
+
+def _after_running(may_run_commands: bool = True) -> None:
+    _hooks.is_running = False
+    interrupts.restore()
+    gating.release(may_run_commands)
 
 
 def _is_silenced(breakpoint: gdb.Breakpoint) -> bool:
@@ -208,7 +252,7 @@ def on_stop(event: gdb.StopEvent) -> None:
     hit = event.breakpoints if isinstance(event, gdb.BreakpointEvent) else []
     # Running any command here would also start the commands of the breakpoint that was hit.
     has_commands = any(each.is_valid() and each.commands for each in hit)
-    gating.release(may_run_commands=not has_commands)
+    _after_running(may_run_commands=not has_commands)
     stepping.forget_step()
     try:
         thread = focus.current() if _hooks.installed else None
@@ -234,7 +278,8 @@ def on_stop(event: gdb.StopEvent) -> None:
 
 
 def on_exit(_event: gdb.ExitedEvent) -> None:
-    gating.release()
+    _after_running()
+    gating.forget_edits()
     focus.drop()
     focus.publish_lane(None)
     stepping.on_exit()

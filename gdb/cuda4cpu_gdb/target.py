@@ -12,14 +12,26 @@ from .model.records import Records
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+ROOT = "cuda4cpu_debug"
 
 
 class _InferiorMemory:
+    is_writing = False
+
     def read(self, address: int, size: int) -> bytes:
         return bytes(gdb.selected_inferior().read_memory(address, size))
 
     def write(self, address: int, data: bytes) -> None:
-        gdb.selected_inferior().write_memory(address, data, len(data))
+        _InferiorMemory.is_writing = True
+        try:
+            gdb.selected_inferior().write_memory(address, data, len(data))
+        finally:
+            _InferiorMemory.is_writing = False
+
+
+def is_writing() -> bool:
+    """Whether a change of memory that gdb announces is our own."""
+    return _InferiorMemory.is_writing
 
 
 @functools.cache
@@ -39,7 +51,16 @@ def forget_symbols() -> None:
 
 
 def has_runtime() -> bool:
-    return address_of("cuda4cpu_debug") is not None
+    return address_of(ROOT) is not None
+
+
+def is_relocated() -> bool:
+    """While it attaches, gdb announces a program before it knows where that is loaded."""
+    try:
+        return not is_live() or _InferiorMemory().read(address_of(ROOT) or 0, 8) == b"cuda4cpu"
+    except gdb.MemoryError:
+        forget_symbols()
+        return False
 
 
 def is_core() -> bool:
@@ -52,7 +73,7 @@ def is_live() -> bool:
 
 
 def records() -> Records:
-    address = address_of("cuda4cpu_debug")
+    address = address_of(ROOT)
     if address is None:
         raise UserError(
             "This program has no cuda4cpu runtime loaded, or is stripped; "

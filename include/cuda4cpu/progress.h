@@ -23,7 +23,8 @@ CUDA4CPU_EXPORT bool expect_waiting_kernels();
 
 namespace detail {
 
-template <class> inline const bool kernels_may_wait = expect_waiting_kernels();
+// Hidden, or g++ would make it a unique symbol, and its library could never be unloaded.
+template <class> __attribute__((visibility("hidden"))) inline const bool kernels_may_wait = expect_waiting_kernels();
 
 // A template, so that a program is marked only if it has a use of it.
 template <Loop loop, class Mark = void> CUDA4CPU_INLINE constexpr void poll(Site site)

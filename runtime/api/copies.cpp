@@ -14,6 +14,7 @@
 
 using namespace cuda4cpu::api;
 
+namespace cuda4cpu::api {
 namespace {
 
 // Whether start + count <= limit, without overflow.
@@ -216,6 +217,7 @@ cudaError_t fill(Side to, unsigned value, cudaExtent extent, Order order, unsign
 }
 
 } // namespace
+} // namespace cuda4cpu::api
 
 namespace cuda4cpu::api {
 

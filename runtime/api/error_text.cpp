@@ -1,6 +1,7 @@
 // The names and descriptions of the error codes.
 #include <cuda_runtime_api.h>
 
+namespace cuda4cpu::api {
 namespace {
 
 constexpr const char *unrecognized = "unrecognized error code";
@@ -42,6 +43,9 @@ const Error *find(cudaError_t code)
 }
 
 } // namespace
+} // namespace cuda4cpu::api
+
+using namespace cuda4cpu::api;
 
 const char *cudaGetErrorName(cudaError_t code)
 {

@@ -7,6 +7,7 @@
 
 using namespace cuda4cpu::api;
 
+namespace cuda4cpu::api {
 namespace {
 
 // The two places are a cudaMemLocationType, and the others are 0 or 1. All start as 0.
@@ -130,6 +131,7 @@ cudaError_t read_attribute(const Pages &pages, cudaMemRangeAttribute attribute, 
 }
 
 } // namespace
+} // namespace cuda4cpu::api
 
 cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, cudaMemLocation location,
                                  unsigned flags, cudaStream_t stream)

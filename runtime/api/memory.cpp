@@ -11,6 +11,7 @@
 
 using namespace cuda4cpu::api;
 
+namespace cuda4cpu::api {
 namespace {
 
 constexpr size_t pitch_unit = 512;
@@ -68,6 +69,7 @@ cudaPointerAttributes attributes_of(void *pointer)
 }
 
 } // namespace
+} // namespace cuda4cpu::api
 
 cudaError_t cudaMalloc(void **pointer, size_t size)
 {

@@ -9,6 +9,7 @@
 
 using namespace cuda4cpu::api;
 
+namespace cuda4cpu::api {
 namespace {
 
 cudaError_t find_attributes(const void *function, unsigned flags, cudaFuncAttributes &attributes)
@@ -32,6 +33,7 @@ cudaError_t max_active_blocks(int *blocks, const void *function, int block_size,
 }
 
 } // namespace
+} // namespace cuda4cpu::api
 
 int cuda4cpu::api::resident_blocks(const cudaFuncAttributes &kernel, int block_size,
                                    size_t dynamic_shared)

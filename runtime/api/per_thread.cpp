@@ -5,6 +5,7 @@
 #include <cuda.h>
 #include <utility>
 
+namespace cuda4cpu::api {
 namespace {
 
 struct PerThreadCall {
@@ -13,6 +14,9 @@ struct PerThreadCall {
 };
 
 } // namespace
+} // namespace cuda4cpu::api
+
+using namespace cuda4cpu::api;
 
 #define CUDA4CPU_PER_THREAD(name)                                                                  \
     extern "C" CUDA4CPU_EXPORT decltype(name) name##_per_thread;                                   \

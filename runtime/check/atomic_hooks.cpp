@@ -6,6 +6,7 @@
 using namespace cuda4cpu;
 using namespace cuda4cpu::check;
 
+namespace cuda4cpu::check {
 namespace {
 
 // CUDA's atomic functions have been checked already. What is left in a kernel is the likes of
@@ -42,6 +43,7 @@ template <class Word, class Change> Word update(Word *word, Change change)
 }
 
 } // namespace
+} // namespace cuda4cpu::check
 
 void cuda4cpu_check_atomic(const volatile void *address, size_t size, int operation, int scope)
 {

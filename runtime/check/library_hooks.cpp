@@ -7,6 +7,7 @@
 
 using namespace cuda4cpu::check;
 
+namespace cuda4cpu::check {
 namespace {
 
 inline __attribute__((always_inline)) void *move(Spot spot, void *to, const void *from, size_t size)
@@ -22,6 +23,7 @@ template <class... Results> void check_results(Spot spot, Results *...results)
 }
 
 } // namespace
+} // namespace cuda4cpu::check
 
 CUDA4CPU_HOOK void *__tsan_memcpy(void *to, const void *from, size_t size)
 {

@@ -5,6 +5,7 @@
 
 using namespace cuda4cpu::check;
 
+namespace cuda4cpu::check {
 namespace {
 
 struct SourceLocation {
@@ -63,6 +64,7 @@ void report(const char *what, Spot spot, const Type *type, const char *operation
 }
 
 } // namespace
+} // namespace cuda4cpu::check
 
 #define ARITHMETIC(name, operation)                                                                \
     CUDA4CPU_HOOK void __ubsan_handle_##name##_overflow(OneType *data, uintptr_t a, uintptr_t b)   \

@@ -6,6 +6,7 @@
 
 using namespace cuda4cpu::cublas;
 
+namespace cuda4cpu::cublas {
 namespace {
 
 cublasStatus_t require(Caller caller, bool is_met, const char *otherwise)
@@ -78,6 +79,7 @@ const StatusText &text_of(cublasStatus_t status)
 }
 
 } // namespace
+} // namespace cuda4cpu::cublas
 
 extern "C" {
 

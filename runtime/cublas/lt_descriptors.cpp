@@ -6,6 +6,7 @@
 
 using namespace cuda4cpu::cublas;
 
+namespace cuda4cpu::cublas {
 namespace {
 
 struct Attribute {
@@ -113,6 +114,7 @@ cublasStatus_t access(Caller caller, const Attribute (&table)[count], void *desc
 }
 
 } // namespace
+} // namespace cuda4cpu::cublas
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types.
 #define AND(...) , __VA_ARGS__

@@ -47,6 +47,13 @@ def test_an_old_compiler_and_a_gdb_without_python(tmp_path):
     assert (verdicts(output)["gdb's Python"], verdicts(output)["ptrace"]) == ("problem", "skipped")
 
 
+def test_a_compiler_that_leaves_kernels_unchecked(tmp_path):
+    compiler = script(tmp_path / "g++", 'exec g++ "$@" -fno-sanitize=thread')
+    done = run(*DOCTOR, check=False, CUDA4CPU_CXX=compiler)
+    assert done.returncode == 1
+    assert "problem  checker: it misses a race and an overrun" in done.stdout
+
+
 def forbid_ptrace():
     """As a container's seccomp filter does."""
     ptrace = {"x86_64": 101, "aarch64": 117}[platform.machine()]

@@ -9,6 +9,8 @@ import subprocess
 import pexpect
 import pytest
 
+from cuda4cpu_debug.check import read_suppressions
+from cuda4cpu_debug.check.patterns import is_file, is_function
 from tools import PROGRAMS, run
 
 KERNEL = """\
@@ -145,13 +147,46 @@ def test_options_and_exit_status(command, program, options, wanted, status, foun
         ("race:kernel.cu", ["out-of-bounds"]),
         ("*:kernel.cu:16", ["race"]),
         ("*:smooth", ["out-of-bounds"]),
+        ("race:smooth # reviewed: harmless", ["out-of-bounds"]),
+        ("*:kernel.cu:16\t# one line", ["race"]),
+        ("race:./kernel.cu", ["out-of-bounds"]),
+        ("race:smooth(int *)", ["out-of-bounds"]),
+        ("race:smooth(float*)", ["race", "out-of-bounds"]),
         ("version: 1\nrace:other.cu", ["race", "out-of-bounds"]),
     ],
 )
 def test_suppressions(command, program, tmp_path, rule, found):
     (tmp_path / "known.txt").write_bytes(b"\xef\xbb\xbf# known\r\n\r\n" + rule.encode() + b"\r\n")
-    _, report = command("--suppressions", "known.txt", program, "--", "race overrun")
+    done, report = command("--suppressions", "known.txt", program, "--", "race overrun")
     assert kinds(report) == found
+    unused = re.findall(r"unused suppression: known.txt:\d: (.*)", done.stderr)
+    assert unused == rule.split("\n")[-1:] * (len(found) == 2)
+
+
+@pytest.mark.parametrize(
+    ("function", "pattern", "matches"),
+    [
+        ("racy(float const*, int)", "racy(const float *, int)", True),
+        ("racy(float*, int)", "racy(float*)", False),
+        ("racy(float**)", "racy(float**)", True),
+        ("racy(float*, int)", "racy(*)", True),
+        ("racy(float*, int)", "ra*(float*, *)", True),
+        ("void ns::k<float, 2>(float*)", "ns::k<float,2>", True),
+        ("void ns::k<float, 2>(float*)", "void ns::k<float, 2>(float*)", True),
+        ("void ns::k<float, 2>(float*)", "ns::k(float*)", True),
+        ("void ns::k<float, 2>(float*)", "ns::k<int, 2>", False),
+        ("(anonymous namespace)::put(int*)", "put", True),
+        ("Tile::operator[](int) const", "Tile::operator[]", True),
+    ],
+)
+def test_a_function_may_be_named_as_people_write_it(function, pattern, matches):
+    assert is_function(function, pattern) == matches
+
+
+def test_a_hash_may_be_part_of_a_name(tmp_path):
+    (tmp_path / "known.txt").write_text("race:lab #1/a[2].cu # why")
+    readings = read_suppressions(tmp_path / "known.txt")
+    assert [is_file("/src/lab #1/a[2].cu", each.pattern) for each in readings] == [0, 1, 0]
 
 
 def test_other_orders_show_a_dependence(command, program):

@@ -309,3 +309,20 @@ def test_a_signal_stops_the_compiler_and_leaves_no_files():
         driver.terminate()
     assert driver.returncode == 128 + signal.SIGTERM
     assert not Path(f"/proc/{child}").exists()
+
+
+@pytest.mark.parametrize(
+    ("opener", "closer", "depth", "refusal"),
+    [
+        ("if (*p) ", "", 250, ""),
+        ("if (*p) ", "", 20_000, "statements are nested more than 256 deep"),
+        ("{", "}", 300, "statements are nested more than 256 deep"),
+        ("while (*p) {", "}", 20_000, "brackets are nested more than 2048 deep"),
+    ],
+)
+def test_nesting_is_rewritten_up_to_a_limit(tmp_path, opener, closer, depth, refusal):
+    body = f"{opener * depth} while (!*p) *p = 0; {closer * depth}"
+    (tmp_path / "deep.cu").write_text(f"__global__ void k(volatile int *p)\n{{ {body} }}\n")
+    done = run("cuda4cpu-c++", "-E", "deep.cu", check=False, cwd=tmp_path)
+    assert ("detail::poll<" in done.stdout, done.returncode) == (not refusal, bool(refusal))
+    assert re.sub(r"deep.cu:2:\d+: error: ", "", done.stderr).strip() == refusal

@@ -1,16 +1,20 @@
 import pytest
 
-from debugger import CURRENT_GDB, KERNELS, Debugger
-from tools import llvm_tool
+from debugger import KERNELS, Debugger
+from tools import CURRENT_GDB, compiler
 
 
-# Each gdb with one compiler: the four pairs would double the time and share no new code.
+# Each compiler with one gdb: all six pairs would double the time and share no new code.
 @pytest.fixture(
     scope="session",
-    params=["system gdb, g++", pytest.param("current gdb, clang++", marks=pytest.mark.slow)],
+    params=[
+        "g++",
+        pytest.param("clang++", marks=pytest.mark.slow),
+        pytest.param("current-g++", marks=pytest.mark.slow),
+    ],
 )
 def toolchain(request):
-    return ("gdb", "g++") if "g++" in request.param.split() else (CURRENT_GDB, llvm_tool("clang++"))
+    return "gdb" if request.param == "g++" else CURRENT_GDB, compiler(request.param)
 
 
 @pytest.fixture

@@ -56,3 +56,8 @@ def test_a_link_and_a_copy_load_and_twice_is_harmless(tmp_path):
         assert "Show the focused CUDA thread" in done.stdout
         assert done.stderr == ""
     assert "needs cuda4cpu-gdb on PATH" in run(*gdb, "-x", tmp_path / "copy.py", PATH="").stderr
+
+
+def test_the_version_names_us_and_gdb():
+    ours, theirs = run("cuda4cpu-gdb", "--version").stdout.splitlines()[:2]
+    assert (ours.startswith("cuda4cpu-gdb 0."), theirs.startswith("GNU gdb")) == (True, True)

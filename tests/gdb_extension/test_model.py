@@ -1,6 +1,7 @@
 """The parts of the extension that need no gdb."""
 
 import ctypes
+import json
 import random
 import re
 
@@ -9,7 +10,7 @@ import pytest
 from cuda4cpu_gdb.model import gates, names, records
 from cuda4cpu_gdb.model.blocks import State, has_started, resident_blocks
 from cuda4cpu_gdb.model.coordinates import Index3, Selection, UserError, parse_selection
-from cuda4cpu_gdb.model.definitions import fixed_initializer
+from cuda4cpu_gdb.model.locals import Locals
 from tools import PROGRAMS, ROOT, run
 
 
@@ -116,29 +117,13 @@ def test_kernels_are_named_as_written(name, written):
     assert written in (None, names.as_written(name))
 
 
-@pytest.mark.parametrize(
-    ("rest", "is_fixed"),
-    [
-        ('if (i < n) out[i] = 2 * i + (float)i; total += i; printf("%d i++", i);', True),
-        ("int j = i; by_value(out, i); /* i = 0; */ p.i = 3;", True),
-        ("} void other() { i = 0;", True),
-        ("i += stride;", False),
-        ("for (; i < n; ++i) {}", False),
-        ("out[i++] = 0;", False),
-        ("int *p = &i;", False),
-        ("int &same = i;", False),
-        ("by_reference(out, i);", False),
-        ("(i) = 3;", False),
-        ("(flag ? i : j) = 3;", False),
-        ('asm("" : "+r"(i));', False),
-        ("ADVANCE();", False),
-        ("{ } }\n#define next i = 0\n", False),
-    ],
-)
-def test_only_a_variable_that_is_never_set_again_has_a_fixed_value(rest, is_fixed):
-    source = f"void k() {{\r\n  int a = 1, i = f(a, 2) +\n threadIdx.x, b;\n {rest}\n}}\n"
-    found = fixed_initializer(source, "i", 2, False, lambda name: name == "by_value")
-    assert found == (gates.tokenize("f(a, 2) + threadIdx.x") if is_fixed else None)
+def test_a_local_has_formulas_only_if_every_rival_has():
+    rows = [["k.cu", 3, "i", "a"], ["k.cu", 3, "i", "b"], ["k.cu", 9, "i", ""]]
+    table = json.dumps({"version": 1, "locals": rows}).encode() + b"\n"
+    assert Locals(table).formulas(b"/src/k.cu", "i", 3, 8) == ["a", "b"]
+    for declared, reached in ((3, 3), (3, 9), (2, 8), (9, 12)):
+        assert Locals(table).formulas(b"k.cu", "i", declared, reached) == []
+    assert Locals(table + b'{"version": 2}\n').formulas(b"k.cu", "i", 3, 8) == []
 
 
 def compile_gate(text):

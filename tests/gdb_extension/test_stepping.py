@@ -1,5 +1,11 @@
 """Stepping stays in one CUDA thread; watchpoints name the writer."""
 
+import re
+import signal
+from pathlib import Path
+
+import pytest
+
 from debugger import at
 from tools import PROGRAMS
 
@@ -106,3 +112,42 @@ def test_watchpoints_name_the_writer(gdb, kernels):
     gdb("delete")
     gdb("watch -l out[200] if $laneid == 8")
     assert "[thread (8, 0, 0) of block (3, 0, 0) in" in gdb("continue")
+
+
+ENDLESS_CALL = """\
+__device__ unsigned count_up(unsigned step)
+{
+    unsigned n = 1;
+    while (n < 1000) n += step;
+    return n;
+}
+__global__ void count(unsigned *out, unsigned step)
+{
+    *out = count_up(step);
+}
+int main()
+{
+    unsigned *out;
+    cudaMalloc(&out, 4);
+    count<<<64, 32>>>(out, 0);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("command", "locking"), [("next", "replay"), ("cuda4cpu sync", "replay"), ("next", "off")]
+)
+def test_ctrl_c_interrupts_a_worker(gdb, build, toolchain, command, locking):
+    gdb.open(build(ENDLESS_CALL, "-g", cxx=toolchain[1]))
+    gdb("tbreak main")
+    gdb("break 9 if threadIdx.x == 0 && $_thread == 2")
+    gdb("run")
+    gdb(f"set scheduler-locking {locking}")
+    gdb("continue")
+    worker = re.search(r"LWP (\d+)", gdb("thread"))[1]
+    answer = gdb.interrupt(command)
+    assert "received signal SIGINT" in answer
+    assert "has ended" not in answer
+    assert gdb.frames()[0][0] == "count_up"
+    blocked = re.search(r"SigBlk:\s+(\w+)", Path(f"/proc/{worker}/status").read_text())[1]
+    assert int(blocked, 16) >> signal.SIGINT - 1 & 1

@@ -73,6 +73,49 @@ def test_library_loaded_by_ctypes(gdb, build, toolchain):
     assert [name for name, _ in gdb.frames()[:3]] == ["fill", "fill<<<4096, 256>>>", "work"]
 
 
+def test_attach_by_process_alone(toolchain, kernels):
+    command = [kernels, "endless"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=allow_any_tracer) as program:
+        try:
+            program.stdout.readline()
+            steps = [f"tbreak {at('endless')} if threadIdx.x == 5", "continue", "detach"]
+            options = ["-nx", "-batch", "-p", program.pid, *(f"-ex={step}" for step in steps)]
+            done = run("cuda4cpu-gdb", *options, CUDA4CPU_GDB=toolchain[0])
+        finally:
+            program.kill()
+    assert "[thread (5, 0, 0) of block (0, 0, 0) in endless<<<1, 64>>>]" in done.stdout
+    assert not re.search("Python|Traceback|Breakpoint -", done.stdout + done.stderr)
+
+
+LOADER = """\
+#include <dlfcn.h>
+int main(int count, char **paths)
+{
+    for (int i = 1; i < count; ++i) {
+        void *library = dlopen(paths[i], RTLD_NOW);
+        reinterpret_cast<void (*)()>(dlsym(library, "work"))();
+        dlclose(library);
+    }
+}
+"""
+
+
+def test_conditions_stay_fast_after_dlclose_and_a_rerun(gdb, build, toolchain):
+    text = LIBRARY.replace("    __syncthreads();", "")
+    library = build(text, "-g", "-shared", "-fPIC", cxx=toolchain[1])
+    larger = text + "char padding[1 << 22];\n"  # so that it is loaded elsewhere
+    moved = build(larger, "-g", "-shared", "-fPIC", cxx=toolchain[1])
+    gdb.open("--args", build(LOADER, "-g", cxx=toolchain[1]), library, moved)
+    gdb("set breakpoint pending on")
+    gdb("break kernel.cu:5 if i == 999999")
+    for command in ("run", "continue", "continue", "run", "run", "continue", "continue"):
+        answer = gdb(command)
+        assert "which is slow" not in answer
+        assert "exited normally" in answer or gdb.value("i") == 999999
+        assert "stop only if i == 999999\n" in gdb("info breakpoints")
+    assert "already hit 2 times" in gdb("info breakpoints")
+
+
 def test_machine_interface(toolchain, kernels):
     arguments = ["-nx", "-q", "--interpreter=mi", "-x", script(), "--args", str(kernels)]
     with pexpect.spawn(

@@ -17,8 +17,12 @@ _MAX_PROCESSES = 1024
 _PATIENCE = 200  # lines that a report waits for its next before it counts as cut short
 
 # Every line that matters outside a report has one of these; no other is taken apart.
-_CLUES = ("==", "**", "#", "cuda4cpu", "Sanitizer", "runtime error", " leak of ", "Assertion")
-_CLUE = re.compile("|".join(map(re.escape, _CLUES)))
+# A progress bar is full of `=` and `#`, so those count only as in a report.
+_CLUE = re.compile(
+    r"\d==|\d\*\*|#\d|cuda4cpu|Sanitizer|runtime error| leak of |Assertion"
+    r"|=(?<!==)={17}(?:={47})?(?!=)"
+)
+_LINE = re.compile(r"[^\r\n]*+(?:\r*+\n|\r++)")
 # Lines that only announce a report.
 _HERALD = re.compile(
     r"(?<!=)(?:={65}|={18})$|[A-Z][A-Za-z]{1,20}Sanitizer:DEADLYSIGNAL$"
@@ -78,6 +82,20 @@ class Reader:
         self._heralds: list[tuple[str, str]] = []  # each whole, and what preceded it on its line
         self._programs: dict[int, str] = {}  # by process, from Valgrind's banner
         self._count = 0
+
+    def feed_lines(self, text: str) -> None:
+        """Takes whole lines. Those up to the next clue are passed on in one piece."""
+        at = 0
+        while at < len(text):
+            if not (self._open or self._heralds):
+                clue = _CLUE.search(text, at)
+                end = clue.start() if clue else len(text)
+                end = max(at, *(text.rfind(ending, at, end) + 1 for ending in "\r\n"))
+                self._sink.text(text[at:end])
+                at = end
+            if line := _LINE.match(text, at):
+                self.feed(line[0])
+                at = line.end()
 
     def feed(self, raw: str) -> None:
         """Takes one line, with its ending."""

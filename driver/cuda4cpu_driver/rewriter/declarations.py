@@ -87,8 +87,7 @@ class _Parser:
     def parse(self, tokens: range, scope: Scope, in_class: bool) -> list[Declaration]:
         if self.depth > MAX_NESTING:
             message = f"namespaces and classes are nested more than {MAX_NESTING} deep"
-            self.source.report(tokens.start - 1, "error", message)
-            return []
+            self.source.refuse(tokens.start - 1, message)
         self.depth += 1
         found = []
         at = tokens.start

@@ -5,9 +5,9 @@ A token is known by its index. Broken code is tolerated: the compiler explains i
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
-from ..diagnostics import Diagnostic
+from ..diagnostics import Diagnostic, Refusal
 from .segments import Segment, join, path_of
 from .words import ATTRIBUTES, TOKEN, is_name, word_set
 
@@ -15,6 +15,7 @@ _OPENER_OF = {")": "(", "]": "[", "}": "{"}
 OPENERS = frozenset(_OPENER_OF.values())
 CLOSERS = frozenset(_OPENER_OF)
 
+MAX_BRACKETS = 2048
 # Only a macro makes a longer line, and then its columns mean nothing. Padding to them would make
 # the output quadratic.
 _WIDEST_LINE = 400
@@ -75,6 +76,8 @@ class Source:
             if word in OPENERS:
                 partner[index] = index
                 unclosed.append(index)
+                if len(unclosed) > MAX_BRACKETS:
+                    self.refuse(index, f"brackets are nested more than {MAX_BRACKETS} deep")
             elif word in CLOSERS:
                 partner[index] = index
                 while word == "}" and unclosed and self.words[unclosed[-1]] != "{":
@@ -181,6 +184,11 @@ class Source:
         self.diagnostics.append(
             Diagnostic(path_of(line.segment.file), line.number, column, severity, message)
         )
+
+    def refuse(self, index: int, message: str) -> NoReturn:
+        """For an error after which nothing more is worth the time."""
+        self.report(index, "error", message)
+        raise Refusal(self.diagnostics[-1])
 
     # Editing
 

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from .source import Source
 from .words import CLASS_KEYS, is_name, word_set
 
-# Anything deeper is taken as one simple statement, and left alone.
-_MAX_NESTING = 150
+MAX_NESTING = 256  # what the C++ standard suggests, and clang's limit
 LOOPS = word_set("for while do")
 _WITH_HEADER = word_set("if for while switch")
 _COMPOUND = _WITH_HEADER | {"do", "{"}
@@ -37,11 +36,11 @@ def is_assignment(source: Source, at: int) -> bool:
 def parse_statement(source: Source, at: int, limit: int, depth: int = 0) -> Statement:
     words = source.words
     start = _skip_labels(source, at, limit)
-    kind = words[start] if depth < _MAX_NESTING and start < limit else ""
+    kind = words[start] if start < limit else ""
     header, parts = range(start, start), []
 
     def read_part(at: int, limit: int = limit) -> int:
-        parts.append(parse_statement(source, at, limit, depth + 1))
+        parts.append(_parse_nested(source, at, limit, depth + 1))
         return parts[-1].tokens.stop
 
     def read_header(keyword: int) -> range:
@@ -64,12 +63,18 @@ def parse_statement(source: Source, at: int, limit: int, depth: int = 0) -> Stat
         end = header.stop + 1
     else:
         kind, end = "", _find_outermost(source, ";", start, limit)
-        if depth < _MAX_NESTING and words[start] not in CLASS_KEYS:
+        if words[start] not in CLASS_KEYS:
             for at in source.find({"{"}, range(start, end)):
                 if _opens_lambda(source, at) and not (parts and at < parts[-1].tokens.stop):
                     read_part(at)
         end += 1
     return Statement(kind, range(start, max(start, min(end, limit))), header, parts)
+
+
+def _parse_nested(source: Source, at: int, limit: int, depth: int) -> Statement:
+    if depth > MAX_NESTING:
+        source.refuse(at, f"statements are nested more than {MAX_NESTING} deep")
+    return parse_statement(source, at, limit, depth)
 
 
 def _find_outermost(source: Source, word: str, at: int, limit: int) -> int:

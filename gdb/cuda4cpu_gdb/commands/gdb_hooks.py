@@ -5,7 +5,7 @@ import re
 
 import gdb
 
-from .. import display, focus, frames, stepping, target, unwinder
+from .. import display, focus, frames, stepping, target, text, unwinder
 from ..model.coordinates import UserError
 from .base import Command
 
@@ -51,7 +51,7 @@ def _hook(command: str) -> None:
 def _define(hook: str, command: str) -> None:
     """Adds to what the user's own hook does, if there is one."""
     # Asking for a missing hook by name is an error, and that shows a prompt in a running program.
-    listing = gdb.execute("show user", to_string=True) or ""
+    listing = text.output_of("show user")
     found = re.search(rf'^User command "{hook}":\n((?:.+\n)*)', listing, re.MULTILINE)
     own = found[1].split("\n") if found else []
     body = "\n".join(line for line in [*own, f"maintenance cuda4cpu-hook {command}"] if line)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import gdb
 
-from .. import focus, frames, target
+from .. import focus, frames, target, text
 from ..model import names, records
 from ..model.blocks import Place, Thread
 from ..model.coordinates import UserError, count
@@ -96,7 +96,7 @@ def _callers(allocation: records.Allocation) -> Iterator[str]:
     """The user's frames at the time of the allocation, inlined ones included."""
     for address in allocation.stack[: allocation.stack_depth]:
         line, block = gdb.find_pc_line(address - 1), gdb.block_for_pc(address - 1)
-        place = Place(line.symtab.filename, line.line) if line.symtab else None
+        place = Place(text.file_of(line.symtab), line.line) if line.symtab else None
         while block and place:
             if function := block.function:
                 if not names.is_runtime(function.print_name, place.file):
@@ -105,7 +105,7 @@ def _callers(allocation: records.Allocation) -> Iterator[str]:
                     if name == "main":
                         return
                 # gdb gives an inlined function the line of its call.
-                place = Place(function.symtab.filename, function.line)
+                place = Place(text.file_of(function.symtab), function.line)
             block = block.superblock
 
 

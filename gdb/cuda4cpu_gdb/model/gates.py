@@ -40,6 +40,8 @@ Resolver = Callable[[str], Steps]
 
 UNKNOWN: Steps = (Step(Op.UNKNOWN),)
 BUILTINS = ("threadIdx", "blockIdx", "blockDim", "gridDim")
+# Functions of one number that the extension works out itself.
+PURE = ("isnan", "isinf", "isfinite", "signbit", "fabs", "fabsf")
 # The program evaluates on a stack of 256 values, which no longer gate can fill.
 MAX_STEPS = 250
 _MAX_TOKENS = 400
@@ -48,7 +50,6 @@ _TOKEN = re.compile(
     r"""[$\w]+(?:\.\d\w*)?|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
     r"|<<=|>>=|\+\+|--|->|::|&&|\|\||<<|>>|[-+*/%&|^<>=!]=|\S"
 )
-ASSIGNMENTS = frozenset(["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="])
 _WIDE_TYPE_WORDS = frozenset(
     ["int", "unsigned", "long", "size_t", "ptrdiff_t", "int32_t", "uint32_t", "int64_t", "uint64_t"]
 )
@@ -220,6 +221,14 @@ class _Parser:
             return self._convenience(token)
         if not token.isidentifier():
             raise _UnsupportedError
+        if token == "std" and self._accept("::"):
+            token = self._take()
+            if token not in PURE:
+                return UNKNOWN
+        if token in PURE and self._accept("("):
+            self._expression()
+            self._expect(")")
+            return UNKNOWN
         if token in BUILTINS and self._accept("."):
             return self._resolve(f"{token}.{self._take()}")
         return self._resolve(token)

@@ -14,6 +14,11 @@ def is_runtime(name: str, file: str) -> bool:
     return bool(_RUNTIME.match(name)) or f"/{HEADERS}/" in file
 
 
+def is_internal(name: str) -> bool:
+    """Whether a name, mangled or not, is in the runtime's namespace."""
+    return bool(re.match(r"(?:[^<(]*[ *&])?cuda4cpu::|_ZZ?N[KVRO]*8cuda4cpu", name))
+
+
 def without_parameters(name: str) -> str:
     """`f<int>` for `f<int>(int (*)(char)) const`."""
     name = re.sub(r"(?: \[clone [^]]*\]| const)+$", "", name)

@@ -5,6 +5,7 @@
 
 using namespace cuda4cpu::api;
 
+namespace cuda4cpu::api {
 namespace {
 
 // One side of a copy, and the kind of memory that the program says it is.
@@ -141,6 +142,7 @@ cudaError_t with_stream_last(Body body, const Arguments &arguments, std::index_s
 }
 
 } // namespace
+} // namespace cuda4cpu::api
 
 #define BLOCKING(name, ...) DRIVER_ENTRY(name, __VA_ARGS__(blocking, arguments...))
 #define WITH_ASYNC(name, ...)                                                                      \

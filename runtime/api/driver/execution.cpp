@@ -6,6 +6,7 @@
 
 using namespace cuda4cpu::api;
 
+namespace cuda4cpu::api {
 namespace {
 
 const char *name_of(int error)
@@ -127,6 +128,7 @@ cudaError_t refuse_code()
 }
 
 } // namespace
+} // namespace cuda4cpu::api
 
 // Where both have an error, it has the same number.
 CUresult cuda4cpu::api::result_of(cudaError_t error)

@@ -6,6 +6,7 @@
 
 using namespace cuda4cpu::api;
 
+namespace cuda4cpu::api {
 namespace {
 
 // The driver refuses a size of 0.
@@ -209,6 +210,7 @@ cudaError_t create_surface(CUsurfObject *object, const CUDA_RESOURCE_DESC *memor
 }
 
 } // namespace
+} // namespace cuda4cpu::api
 
 DRIVER_AS(cuMemAlloc, allocate)
 DRIVER_AS(cuMemAllocManaged, allocate_managed)

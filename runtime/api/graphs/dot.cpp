@@ -4,6 +4,7 @@
 
 using namespace cuda4cpu::api;
 
+namespace cuda4cpu::api {
 namespace {
 
 class DotWriter {
@@ -147,6 +148,7 @@ private:
 };
 
 } // namespace
+} // namespace cuda4cpu::api
 
 cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char *path, unsigned flags)
 {

@@ -8,6 +8,7 @@
 
 using namespace cuda4cpu::api;
 
+namespace cuda4cpu::api {
 namespace {
 
 struct Request {
@@ -146,6 +147,7 @@ bool is_node_attribute(cudaLaunchAttributeID id)
 }
 
 } // namespace
+} // namespace cuda4cpu::api
 
 #define LIST(...) __VA_ARGS__
 

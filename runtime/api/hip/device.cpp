@@ -7,6 +7,7 @@
 
 using namespace cuda4cpu::api;
 
+namespace cuda4cpu::api {
 namespace {
 
 hipDeviceProp_t hip_properties()
@@ -31,6 +32,7 @@ template <class Body> CUDA4CPU_INLINE hipError_t ask(const char *function, int d
 }
 
 } // namespace
+} // namespace cuda4cpu::api
 
 hipError_t hipInit(unsigned flags)
 {

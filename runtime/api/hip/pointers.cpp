@@ -6,6 +6,7 @@
 
 using namespace cuda4cpu::api;
 
+namespace cuda4cpu::api {
 namespace {
 
 hipPointerAttribute_t attributes_of(const Allocation &allocation, void *pointer)
@@ -75,6 +76,7 @@ CUDA4CPU_INLINE hipError_t about(const char *function, const void *pointer, Body
 }
 
 } // namespace
+} // namespace cuda4cpu::api
 
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *pointer)
 {

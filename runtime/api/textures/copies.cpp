@@ -5,6 +5,7 @@
 
 using namespace cuda4cpu::api;
 
+namespace cuda4cpu::api {
 namespace {
 
 // These take an array's first layer as one run of bytes.
@@ -33,6 +34,7 @@ Side in_array(cudaArray_const_t array, size_t x, size_t y)
 }
 
 } // namespace
+} // namespace cuda4cpu::api
 
 cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch,
                                 size_t width, size_t height, cudaMemcpyKind kind)

@@ -9,6 +9,7 @@
 
 using namespace cuda4cpu::api;
 
+namespace cuda4cpu::api {
 namespace {
 
 template <class Reference> void declare(const Reference *reference)
@@ -74,6 +75,7 @@ cudaResourceDesc resource_of(cudaArray_const_t array)
 }
 
 } // namespace
+} // namespace cuda4cpu::api
 
 void cuda4cpu::declare_reference(const textureReference *reference) { declare(reference); }
 void cuda4cpu::declare_reference(const surfaceReference *reference) { declare(reference); }

@@ -1,0 +1,69 @@
+"""Where each command starts. It imports nothing more until Ctrl-C can be taken quietly."""
+
+import os
+import signal
+import sys
+
+
+def command_line(name: str) -> list[str]:
+    """Runs one of the functions below from this installation, whether or not it is on the path."""
+    return [
+        sys.executable,
+        "-P",
+        "-c",
+        f"from {__name__} import {name}; raise SystemExit({name}())",
+    ]
+
+
+def _start(module: str) -> int:
+    handler = signal.getsignal(signal.SIGINT)
+    # While there is nothing to clean up, the signal may as well end the process.
+    at_rest = signal.SIG_IGN if handler == signal.SIG_IGN else signal.SIG_DFL
+    signal.signal(signal.SIGINT, at_rest)
+    main = __import__(module, fromlist=["main"]).main
+    try:
+        try:
+            signal.signal(signal.SIGINT, handler)
+            return int(main())
+        finally:
+            signal.signal(signal.SIGINT, at_rest)
+            if sys.stdout:
+                sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        for descriptor in (1, 2):  # or the interpreter tries again as it ends
+            os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+        return 128 + signal.SIGPIPE
+
+
+def cxx() -> int:
+    return _start("cuda4cpu_driver.cxx")
+
+
+def nvcc() -> int:
+    return _start("cuda4cpu_driver.nvcc")
+
+
+def hipcc() -> int:
+    return _start("cuda4cpu_driver.hipcc")
+
+
+def check() -> int:
+    return _start("cuda4cpu_debug.check.cli")
+
+
+def gdb() -> int:
+    return _start("cuda4cpu_debug.gdb_launcher")
+
+
+def symbolize() -> int:
+    return _start("cuda4cpu_debug.symbolize.cli")
+
+
+def mcp() -> int:
+    return _start("cuda4cpu_debug.mcp.cli")
+
+
+def mcp_worker() -> int:
+    return _start("cuda4cpu_debug.mcp.worker")
