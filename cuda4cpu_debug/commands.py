@@ -15,11 +15,17 @@ def command_line(name: str) -> list[str]:
     ]
 
 
+def hold_interrupts() -> None:
+    """The `preexec_fn` for such a command. An interpreter that is starting takes Ctrl-C badly."""
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+
+
 def _start(module: str) -> int:
     handler = signal.getsignal(signal.SIGINT)
     # While there is nothing to clean up, the signal may as well end the process.
     at_rest = signal.SIG_IGN if handler == signal.SIG_IGN else signal.SIG_DFL
     signal.signal(signal.SIGINT, at_rest)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     main = __import__(module, fromlist=["main"]).main
     try:
         try:

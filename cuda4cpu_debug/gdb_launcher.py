@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cuda4cpu_driver.job import SOURCE_SUFFIXES
 
-from .commands import command_line
+from .commands import command_line, hold_interrupts
 
 USAGE = """\
 usage: cuda4cpu-gdb [GDB OPTIONS] PROGRAM [CORE | PID]
@@ -70,8 +70,8 @@ def _debug_sources(gdb: list[str], for_compiler: list[str], for_program: list[st
     with tempfile.TemporaryDirectory(prefix="cuda4cpu-gdb-") as folder:
         source = next(word for word in for_compiler if word.endswith(SOURCE_SUFFIXES))
         program = str(Path(folder, Path(source).stem))
-        compiler = command_line("cxx")
-        if status := subprocess.call([*compiler, "-g", *for_compiler, "-o", program]):
+        build = [*command_line("cxx"), "-g", *for_compiler, "-o", program]
+        if status := subprocess.call(build, preexec_fn=hold_interrupts):
             return status
         with subprocess.Popen([*gdb, "--args", program, *for_program]) as session:
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is gdb's

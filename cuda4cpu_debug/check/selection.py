@@ -44,7 +44,7 @@ def read_suppressions(path: Path) -> list[Suppression]:
     text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
     if "\0" in text:
         raise ValueError(f"{path} holds NUL bytes; save it as UTF-8")
-    found = []
+    found: list[Suppression] = []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         try:
             if line and not line.startswith("#"):

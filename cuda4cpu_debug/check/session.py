@@ -13,7 +13,7 @@ from typing import IO, Self
 
 from cuda4cpu_driver.job import SOURCE_SUFFIXES, as_argument
 
-from ..commands import command_line
+from ..commands import command_line, hold_interrupts
 from ..findings import Finding, Report, Severity
 from ..findings.terminal import Terminal
 from ..symbolize.elf import open_binary
@@ -161,8 +161,12 @@ class Session:
             "-o",
             str(built),
         ]
-        compiler = command_line("cxx")
-        if subprocess.call([*compiler, *command], stdin=subprocess.DEVNULL, stderr=options.stderr):
+        if subprocess.call(
+            [*command_line("cxx"), *command],
+            stdin=subprocess.DEVNULL,
+            stderr=options.stderr,
+            preexec_fn=hold_interrupts,
+        ):
             raise CheckError(f"cannot build {first}")
         return [str(built), *options.arguments]
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..check import process
-from ..check.session import SOURCE_SUFFIXES
+from ..check.session import INPUT_SUFFIXES
 from ..commands import command_line
 from ..findings import count_of
 from ..findings.excerpts import source_line
@@ -50,7 +50,7 @@ class Project:
         for name, text in texts.items():
             (self._files / name).parent.mkdir(parents=True, exist_ok=True)
             (self._files / name).write_bytes(text.encode())
-        inline = [self._files / name for name in texts if name.endswith(SOURCE_SUFFIXES)]
+        inline = [self._files / name for name in texts if name.endswith(INPUT_SUFFIXES)]
         first = int(request.source is not None)
         self.sources = [*inline[:first], *map(self._existing, request.paths), *inline[first:]]
         if not self.sources:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import gdb
-from gdb.FrameDecorator import FrameDecorator, FrameVars
+from gdb.FrameDecorator import FrameDecorator, FrameVars  # type: ignore[attr-defined]
 
 from . import settings, target, text, unwinder
 from .model import names
@@ -105,13 +105,21 @@ class _AsWritten(FrameDecorator):
         return text.printable(text.path(super().filename)) or None
 
     # gdb's own versions read the file's name, and so fail on one in another encoding.
+    def line(self) -> Any:
+        place = place_of(self.inferior_frame())
+        return place.line if place else None
+
     def frame_args(self) -> Any:
-        frame = self.inferior_frame()
-        return FrameVars(frame).frame_args() if place_of(frame) else super().frame_args()
+        try:
+            return super().frame_args()
+        except UnicodeDecodeError:
+            return FrameVars(self.inferior_frame()).fetch_frame_args()
 
     def frame_locals(self) -> Any:
-        frame = self.inferior_frame()
-        return FrameVars(frame).frame_locals() if place_of(frame) else super().frame_locals()
+        try:
+            return super().frame_locals()
+        except UnicodeDecodeError:
+            return FrameVars(self.inferior_frame()).fetch_frame_locals()
 
 
 class _LaunchFrame(FrameDecorator):

@@ -211,7 +211,7 @@ def on_resume(_event: gdb.ContinueEvent) -> None:
         _engage_gates()
 
 
-def on_call(event: gdb.InferiorCallPreEvent | gdb.InferiorCallPostEvent) -> None:
+def on_call(event: object) -> None:
     """A condition calls while the program runs, and a command such as `print` while it stands."""
     if isinstance(event, gdb.InferiorCallPreEvent):
         if _hooks.is_running:

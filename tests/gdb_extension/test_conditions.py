@@ -60,10 +60,8 @@ def program_of(bodies, folder):
     (folder / "changes.h").write_text(HEADER)
     text, lines = '#include "changes.h"\n#include <cstdio>\n', []
     for number, body in enumerate(bodies):
-        text += (
-            f"template <int N> __global__ void k{number}(volatile int *out, int n)\n"
+        text += f"template <int N> __global__ void k{number}(volatile int *out, int n)\n"
         text += f"{{\n{body}\n"
-        )
         lines.append(text.count("\n") + 1)
         text += "out[1] = i;\n}\n"
     launches = (f"k{n}<{N}><<<2, 16>>>(out, 1);" for n in range(len(bodies)) for N in (1, 2))

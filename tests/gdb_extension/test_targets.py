@@ -100,12 +100,13 @@ int main(int count, char **paths)
 """
 
 
-def test_conditions_stay_fast_after_dlclose_and_a_rerun(gdb, build, toolchain):
+def test_conditions_stay_fast_after_dlclose_and_a_rerun(gdb, build, toolchain, tmp_path):
     text = LIBRARY.replace("    __syncthreads();", "")
     library = build(text, "-g", "-shared", "-fPIC", cxx=toolchain[1])
     larger = text + "char padding[1 << 22];\n"  # so that it is loaded elsewhere
     moved = build(larger, "-g", "-shared", "-fPIC", cxx=toolchain[1])
-    gdb.open("--args", build(LOADER, "-g", cxx=toolchain[1]), library, moved)
+    (tmp_path / "loader.cu").write_text(LOADER)
+    gdb.open("--args", build(tmp_path / "loader.cu", "-g", cxx=toolchain[1]), library, moved)
     gdb("set breakpoint pending on")
     gdb("break kernel.cu:5 if i == 999999")
     for command in ("run", "continue", "continue", "run", "run", "continue", "continue"):
