@@ -29,5 +29,19 @@ def _load_cuda4cpu() -> None:
     importlib.import_module(f"{name}.extension").install()
 
 
-_load_cuda4cpu()
-del _load_cuda4cpu
+def _load_cuda4cpu_whole() -> None:
+    """Ctrl-C must not leave half an extension."""
+    import signal
+
+    held = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        _load_cuda4cpu()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, held)
+
+
+try:
+    _load_cuda4cpu_whole()
+except KeyboardInterrupt:
+    print("Quit")
+del _load_cuda4cpu, _load_cuda4cpu_whole

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from cuda4cpu_driver.diagnostics import Refusal
 from cuda4cpu_driver.rewriter.passes import rewrite
 from cuda4cpu_driver.rewriter.segments import split
 from cuda4cpu_driver.rewriter.source import Source
@@ -79,7 +80,6 @@ def test_broken_code_raises_nothing_and_keeps_its_last_line(seed):
         ("__global__ void f() { __shared__ int x = 0; }", 38, "cannot be initialized"),
         ("struct S { __shared__ int x; };", 12, "member cannot be __shared__"),
         ("__global__ void __cluster_dims__(2) f() {}", 17, "clusters"),
-        ("namespace n {" * 300 + "}" * 300, 13 * 201, "nested more than 200"),
     ],
     ids=lambda value: str(value)[:40],
 )
@@ -87,6 +87,11 @@ def test_errors_name_their_place(code, column, message):
     _, (error,) = rewritten(f"\n{code}")
     assert str(error).startswith(f"a.cu:2:{column}: error: ")
     assert message in error.message
+
+
+def test_namespaces_nest_up_to_a_limit():
+    with pytest.raises(Refusal, match=r"a.cu:1:2613: error: .* nested more than 200"):
+        rewritten("namespace n {" * 300 + "}" * 300)
 
 
 def test_barriers_of_one_line_are_numbered():

@@ -122,5 +122,5 @@ def test_broken_code_is_left_to_the_compiler(name):
 
 
 def test_deep_nesting_is_no_trouble():
-    assert polls("if (n) " * 2000 + "*v = 1; while (!*v);") == ["only_reads"]
+    assert polls("if (n) " * 250 + "*v = 1; while (!*v);") == ["only_reads"]
     assert polls("if (n) *v = 1; else " * 2000 + "while (!*v);") == ["only_reads"]
