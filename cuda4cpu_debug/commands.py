@@ -44,15 +44,15 @@ def _start(module: str) -> int:
 
 
 def cxx() -> int:
-    return _start("cuda4cpu_driver.cxx")
+    return _start("cuda4cpu_driver.commands.cxx")
 
 
 def nvcc() -> int:
-    return _start("cuda4cpu_driver.nvcc")
+    return _start("cuda4cpu_driver.commands.nvcc")
 
 
 def hipcc() -> int:
-    return _start("cuda4cpu_driver.hipcc")
+    return _start("cuda4cpu_driver.commands.hipcc")
 
 
 def check() -> int:

@@ -19,7 +19,7 @@ from typing import IO
 
 from cuda4cpu_driver.diagnostics import DriverError, say
 from cuda4cpu_driver.job import as_argument
-from cuda4cpu_driver.options import OPTIONS as COMPILER_OPTIONS
+from cuda4cpu_driver.commands.options import OPTIONS as COMPILER_OPTIONS
 from cuda4cpu_driver.workspace import write_output
 
 from ..findings import Kind, Report, count_of, json_format, sarif

@@ -6,14 +6,15 @@ import re
 from pathlib import Path
 from subprocess import CompletedProcess
 
-from . import checking, linking, red_zones, sanitizers
+from . import checking, sanitizers
+from .objects import linking, red_zones
 from .diagnostics import DriverError, StepFailed, say
 from .facts import gimple, llvm
 from .facts.locals import SECTION, encode
 from .job import HOST_SUFFIXES, Goal, Input, Job, as_argument
 from .libraries import lacking_header
-from .object_file import ObjectFile
-from .releases import refuse_other_releases
+from .objects.object_file import ObjectFile
+from .objects.releases import refuse_other_releases
 from .toolkit import SearchPath
 from .translate import (
     Translation,

@@ -5,7 +5,7 @@ import re
 from . import sanitizers
 from .diagnostics import DriverError
 from .job import Job
-from .object_file import ObjectFile
+from .objects.object_file import ObjectFile
 from .workspace import Workspace
 
 # Linking with these would bring in the sanitizers' own libraries.

@@ -6,8 +6,8 @@ import sys
 from itertools import pairwise
 
 from .diagnostics import Diagnostic
-from .rewriter.segments import path_of, split
-from .rewriter.thrust import THRUST_WHEEL
+from .syntax.segments import path_of, split
+from .syntax.thrust import THRUST_WHEEL
 
 _INSTALL_THRUST = "needs Thrust, which is not installed: pip install nvidia-cuda-cccl-cu11"
 

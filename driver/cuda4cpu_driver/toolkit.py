@@ -9,7 +9,7 @@ from pathlib import Path
 from . import __path__ as package_folders
 from .diagnostics import Diagnostic, DriverError
 from .libraries import thrust_folder
-from .rewriter.segments import Segment, path_of
+from .syntax.segments import Segment, path_of
 
 _PATH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH")
 _PLAIN_PATH = re.compile(r"/[\w@+./-]*")

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from .diagnostics import Diagnostic, DriverError, NeedsHeader, Refusal, StepFailed, say
 from .job import Input, Job
 from .libraries import lacking_header
-from .rewriter.segments import Segment, is_by_clang, path_of, split
-from .rewriter.thrust import is_thrust
-from .rewriter.words import QUALIFIERS
+from .syntax.segments import Segment, is_by_clang, path_of, split
+from .syntax.thrust import is_thrust
+from .syntax.words import QUALIFIERS
 from .toolkit import SearchPath, toolkit_folder
 from .workspace import Workspace, check, write_output
 
@@ -166,7 +166,7 @@ class Translator:
 
 def _load_rewriter() -> Callable[..., tuple[str, list[Diagnostic]]]:
     """Done while the preprocessor runs. A link step needs none of it."""
-    from .rewriter.passes import rewrite
+    from .syntax.passes import rewrite
 
     return rewrite
 

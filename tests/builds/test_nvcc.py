@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 
-from cuda4cpu_driver import options
+from cuda4cpu_driver.commands import options
 from cuda4cpu_driver.diagnostics import DriverError
 from cuda4cpu_driver.job import Goal, Input
-from cuda4cpu_driver.nvcc import Request
-from cuda4cpu_driver.nvcc_options import OPTIONS
+from cuda4cpu_driver.commands.nvcc import Request
+from cuda4cpu_driver.commands.nvcc_options import OPTIONS
 from tools import PROGRAMS, run
 
 NVCC = "cuda4cpu-nvcc"

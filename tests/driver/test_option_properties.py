@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from cuda4cpu_driver import hipcc, nvcc, nvcc_options, options
+from cuda4cpu_driver.commands import hipcc, nvcc, nvcc_options, options
 from cuda4cpu_driver.diagnostics import DriverError
 
 VALUES = [

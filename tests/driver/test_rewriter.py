@@ -6,9 +6,9 @@ import re
 import pytest
 
 from cuda4cpu_driver.diagnostics import Refusal
-from cuda4cpu_driver.rewriter.passes import rewrite
-from cuda4cpu_driver.rewriter.segments import split
-from cuda4cpu_driver.rewriter.source import Source
+from cuda4cpu_driver.syntax.passes import rewrite
+from cuda4cpu_driver.syntax.segments import split
+from cuda4cpu_driver.syntax.source import Source
 from tools import PROGRAMS
 
 SOURCES = [path.read_text() for path in sorted((PROGRAMS / "driver").glob("*.cu"))]

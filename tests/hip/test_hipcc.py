@@ -3,7 +3,7 @@
 import pytest
 
 from cuda4cpu_driver.diagnostics import DriverError
-from cuda4cpu_driver.hipcc import parse
+from cuda4cpu_driver.commands.hipcc import parse
 from cuda4cpu_driver.job import Input
 from tools import run
 

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from cuda4cpu_driver.rewriter.passes import rewrite
-from cuda4cpu_driver.rewriter.segments import split
+from cuda4cpu_driver.syntax.passes import rewrite
+from cuda4cpu_driver.syntax.segments import split
 from tools import PROGRAMS
 
 PRELUDE = """

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from . import options
-from .diagnostics import DriverError
+from ..diagnostics import DriverError
 
 
 class Option(NamedTuple):

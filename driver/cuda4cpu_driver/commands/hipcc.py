@@ -6,8 +6,8 @@ from pathlib import Path
 
 from . import options
 from .command import build_with, run
-from .diagnostics import DriverError
-from .job import Input, Job
+from ..diagnostics import DriverError
+from ..job import Input, Job
 
 _HELP = """\
 usage: cuda4cpu-hipcc [options] FILE...

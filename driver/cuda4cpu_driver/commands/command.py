@@ -6,12 +6,12 @@ import signal
 import sys
 from collections.abc import Callable
 
-from .build import build
-from .diagnostics import DriverError, StepFailed, say
-from .job import Job
-from .linking import link_options
-from .toolkit import toolkit_for_builds
-from .workspace import write_output
+from ..build import build
+from ..diagnostics import DriverError, StepFailed, say
+from ..job import Job
+from ..objects.linking import link_options
+from ..toolkit import toolkit_for_builds
+from ..workspace import write_output
 
 Action = Callable[[list[str]], None]
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .diagnostics import DriverError
-from .job import DEVICE_LANGUAGES, Goal, Input, Job
-from .toolkit import toolkit_folder
+from ..diagnostics import DriverError
+from ..job import DEVICE_LANGUAGES, Goal, Input, Job
+from ..toolkit import toolkit_folder
 
 MAX_RESPONSE_FILE_DEPTH = 32
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from .job import Goal, Input, Job
-from .toolkit import toolkit_folder
+from ..job import Goal, Input, Job
+from ..toolkit import toolkit_folder
 
 # What the runtime needs, and a C compiler does not link by itself.
 CXX_LIBRARIES = ["-lstdc++", "-lm"]

@@ -4,9 +4,9 @@ import mmap
 import re
 from pathlib import Path
 
-from .diagnostics import DriverError
-from .job import Input
-from .toolkit import toolkit_folder
+from ..diagnostics import DriverError
+from ..job import Input
+from ..toolkit import toolkit_folder
 
 _VERSION = re.compile(rb"cuda4cpu-abi-[0-9a-f]{12}")
 _UNVERSIONED = b"\0cuda4cpu_declare_warp_size\0"  # what the objects of release 0.1 call

@@ -8,15 +8,15 @@ from collections import defaultdict
 from pathlib import Path
 
 from . import nvcc_options, options
-from .build import build, kept_file
+from ..build import build, kept_file
 from .command import run
-from .diagnostics import DriverError, StepFailed, say
-from .job import Goal, Job, as_argument
-from .linking import CXX_LIBRARIES
+from ..diagnostics import DriverError, StepFailed, say
+from ..job import Goal, Job, as_argument
+from ..objects.linking import CXX_LIBRARIES
 from .nvcc_options import DROPPED, OWN, UNKNOWN
-from .toolkit import toolkit_for_builds
-from .translate import VERSION
-from .workspace import Workspace, host_compiler, write_output
+from ..toolkit import toolkit_for_builds
+from ..translate import VERSION
+from ..workspace import Workspace, host_compiler, write_output
 
 _HELP = """\
 usage: cuda4cpu-nvcc [options] FILE...

@@ -1,0 +1,1 @@
+"""The compiler commands, and the tables of g++'s, nvcc's and hipcc's options."""

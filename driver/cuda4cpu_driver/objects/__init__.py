@@ -1,0 +1,1 @@
+"""Object files: pairing the two sides, red zones and linking."""
