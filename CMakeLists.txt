@@ -20,7 +20,7 @@ include(toolkit/abi.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS
   runtime/api/*.cpp runtime/api/graphs/*.cpp
-  runtime/debug/*.cpp runtime/exec/*.cpp runtime/fiber/*.cpp
+  runtime/base/*.cpp runtime/debug/*.cpp runtime/exec/*.cpp runtime/fiber/*.cpp
   runtime/sanitize/*.cpp
   runtime/api/driver/*.cpp runtime/api/hip/*.cpp runtime/api/textures/*.cpp
   runtime/library/*.cpp)

@@ -1,8 +1,8 @@
 // Tells which of CUDA's address spaces a pointer of the running CUDA thread is in.
 #include "api/allocations.h"
 #include "api/call.h"
+#include "debug/sanitizer_tools.h"
 #include "exec/worker.h"
-#include "sanitize/tools.h"
 #include <cuda4cpu/address_spaces.h>
 #include <link.h>
 

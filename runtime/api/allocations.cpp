@@ -7,7 +7,7 @@
 #include "api/properties.h"
 #include "api/textures/objects.h"
 #include "debug/records.h"
-#include "sanitize/hooks.h"
+#include "debug/sanitizer_hooks.h"
 #include <atomic>
 #include <unwind.h>
 

@@ -1,6 +1,6 @@
 // The table of all memory that the device knows, which debuggers read as well.
 #pragma once
-#include "api/storage.h"
+#include "api/handles.h"
 #include <cuda4cpu/debug_abi.h>
 #include <cuda_runtime_api.h>
 

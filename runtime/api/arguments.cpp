@@ -1,5 +1,5 @@
 #include "api/arguments.h"
-#include "api/storage.h"
+#include "api/handles.h"
 #include <cstring>
 
 namespace cuda4cpu::api {

@@ -2,7 +2,7 @@
 #include "api/children.h"
 #include "api/hip/contexts.h"
 #include "api/observer.h"
-#include "debug/messages.h"
+#include "base/messages.h"
 #include "debug/records.h"
 #include <cuda4cpu/builtins.h>
 

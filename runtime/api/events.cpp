@@ -2,9 +2,9 @@
 #include "api/call.h"
 #include "api/children.h"
 #include "api/graphs/capture.h"
+#include "api/handles.h"
 #include "api/observer.h"
 #include "api/queue.h"
-#include "api/storage.h"
 #include <chrono>
 #include <cuda4cpu/builtins.h>
 #include <optional>

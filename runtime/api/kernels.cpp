@@ -1,8 +1,8 @@
 #include "api/kernels.h"
 #include "api/call.h"
 #include "api/device.h"
+#include "api/handles.h"
 #include "api/properties.h"
-#include "api/storage.h"
 #include "api/stubs.h"
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The runtime's side of cuda4cpu/loading.h, which is not included, as it would act on this source.
 #include "api/call.h"
 #include "api/queue.h"
-#include "debug/messages.h"
+#include "base/messages.h"
 #include <cstring>
 #include <cuda4cpu/abi.h>
 #include <cuda4cpu/qualifiers.h>

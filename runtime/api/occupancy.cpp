@@ -1,8 +1,8 @@
 #include "api/occupancy.h"
 #include "api/call.h"
+#include "api/handles.h"
 #include "api/kernels.h"
 #include "api/properties.h"
-#include "api/storage.h"
 #include "api/stubs.h"
 #include <algorithm>
 #include <cuda4cpu/api/overloads.h>

@@ -2,7 +2,7 @@
 // when it is made.
 #pragma once
 #include "api/arguments.h"
-#include "api/storage.h"
+#include "api/handles.h"
 #include "exec/grid.h"
 #include <cuda4cpu/debug_abi.h>
 #include <cuda_runtime_api.h>

@@ -1,6 +1,6 @@
 #include "api/properties.h"
 #include "api/call.h"
-#include "api/storage.h"
+#include "api/handles.h"
 #include "debug/records.h"
 #include "exec/warp_results.h"
 #include <algorithm>

@@ -3,14 +3,14 @@
 #include "api/children.h"
 #include "api/events.h"
 #include "api/graphs/capture.h"
+#include "api/handles.h"
 #include "api/observer.h"
 #include "api/pools.h"
 #include "api/standstill.h"
-#include "api/storage.h"
 #include "api/streams.h"
+#include "base/modules.h"
 #include "exec/pool.h"
 #include "fiber/switch.h"
-#include "sanitize/modules.h"
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
@@ -198,7 +198,7 @@ Work &add_work(StreamOrder stream, const Operation &operation)
 
 std::optional<uintptr_t> module_of(const void *code)
 {
-    const auto module = sanitize::module_at(uintptr_t(code));
+    const auto module = module_at(uintptr_t(code));
     return module ? std::optional(module->bias) : std::nullopt;
 }
 

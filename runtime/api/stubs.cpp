@@ -3,8 +3,8 @@
 #include "api/graphs/capture.h"
 #include "api/launches.h"
 #include "api/observer.h"
-#include "api/segments.h"
-#include "debug/messages.h"
+#include "base/messages.h"
+#include "base/segments.h"
 #include "exec/worker.h"
 #include <cstring>
 #include <cuda4cpu/launch.h>

@@ -2,8 +2,8 @@
 #include "api/allocations.h"
 #include "api/call.h"
 #include "api/observer.h"
-#include "api/segments.h"
-#include "sanitize/hooks.h"
+#include "base/segments.h"
+#include "debug/sanitizer_hooks.h"
 #include <cstring>
 #include <cuda4cpu/launch.h>
 

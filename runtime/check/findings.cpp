@@ -1,8 +1,8 @@
 #include "check/findings.h"
+#include "base/line.h"
 #include "check/modules.h"
 #include "debug/records.h"
 #include "exec/order.h"
-#include "sanitize/line.h"
 #include <cstring>
 
 namespace cuda4cpu::check {
@@ -146,7 +146,7 @@ void offer_stop(const Cause &cause, const Place &other)
     static std::atomic<const char *> wanted = std::getenv("CUDA4CPU_CHECK_STOP");
     const char *signatures = wanted;
     if (!signatures) return;
-    sanitize::Line signature;
+    Line signature;
     signature << "," << signature_of(cause) << ",";
     if (!std::strstr(signatures, signature.c_str()) || !wanted.exchange(nullptr)) return;
     if (!is_thread(other)) return cuda4cpu_on_finding(0, nullptr, nullptr);

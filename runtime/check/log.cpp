@@ -1,7 +1,7 @@
 #include "check/log.h"
+#include "base/line.h"
 #include "check/children.h"
 #include "check/modules.h"
-#include "sanitize/line.h"
 #include <cerrno>
 #include <cstring>
 #include <fcntl.h>
@@ -39,7 +39,7 @@ const char *name_of(Space space)
 }
 
 // The log is opened for each record, since a program may close descriptors that it does not know.
-sanitize::Line folder, log_path;
+Line folder, log_path;
 Counts *mapped_counts;
 
 [[noreturn]] void cannot_write()
@@ -52,7 +52,7 @@ void create_files()
 {
     timespec now = {};
     clock_gettime(CLOCK_MONOTONIC, &now);
-    sanitize::Line path = folder;
+    Line path = folder;
     path << "/" << uint64_t(now.tv_sec) * 1'000'000'000 + now.tv_nsec << "-" << getpid();
     (log_path = path) << ".log";
     const int file = open((path << ".counts").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);

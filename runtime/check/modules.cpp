@@ -1,6 +1,6 @@
 #include "check/modules.h"
+#include "base/modules.h"
 #include "check/stamp.h"
-#include "sanitize/modules.h"
 #include <atomic>
 #include <climits>
 #include <cuda4cpu/builtins.h>
@@ -15,11 +15,11 @@ constexpr uintptr_t lasting_bit = uintptr_t(1) << 62;
 constexpr unsigned offset_bits = 40;
 constexpr uintptr_t offset_mask = (uintptr_t(1) << offset_bits) - 1;
 
-using Text = std::basic_string<char, std::char_traits<char>, api::Mallocator<char>>;
+using Text = std::basic_string<char, std::char_traits<char>, Mallocator<char>>;
 
 struct Files {
     std::mutex mutex;
-    api::Set<Text> texts;
+    Set<Text> texts;
     // By the loader's name and the build id.
     Map<std::pair<std::string_view, std::string_view>, uintptr_t> numbers;
     Vector<CodePlace> starts;
@@ -36,7 +36,7 @@ struct Recent {
 };
 __thread Recent recent;
 
-uintptr_t number_of(const sanitize::Module &module)
+uintptr_t number_of(const Module &module)
 {
     Files &files = the<Files>();
     std::lock_guard lock(files.mutex);
@@ -56,7 +56,7 @@ uintptr_t lasting(uintptr_t pc)
 {
     if (pc == 0 || pc >= lasting_bit) return pc;
     if (!cuda4cpu_on_device || pc - recent.low >= recent.size || recent.unloads != unloads) {
-        const auto module = sanitize::module_at(pc);
+        const auto module = module_at(pc);
         if (!module) return pc;
         const uintptr_t start = lasting_bit | number_of(*module) << offset_bits;
         recent = {module->segment, module->segment_size, start - module->bias, unloads};

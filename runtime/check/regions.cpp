@@ -24,11 +24,11 @@ constexpr uint32_t managed_fill = 0xfff5a5c3;
 struct Table {
     std::mutex mutex;
     Map<uintptr_t, Region *> by_reach;
-    std::deque<Region *, api::Mallocator<Region *>> freed;
+    std::deque<Region *, Mallocator<Region *>> freed;
     size_t mappings = 0, freed_reach = 0;
 };
 
-Region *make_region() { return new (api::Mallocator<Region>().allocate(1)) Region; }
+Region *make_region() { return new (Mallocator<Region>().allocate(1)) Region; }
 
 void destroy(Region *region)
 {
@@ -120,7 +120,7 @@ void *allocate_region(size_t size, size_t alignment, Space space)
     std::lock_guard lock(table.mutex);
     const bool is_wide =
         size >= small_size || (space != Space::device_heap && table.mappings < most_small_mappings);
-    const size_t body = api::round_up(size, is_wide ? getpagesize() : alignment);
+    const size_t body = round_up(size, is_wide ? getpagesize() : alignment);
     const size_t red_zone = is_wide ? body + wide_red_zone : std::max(body, narrow_red_zone);
     const size_t whole = body + 2 * red_zone;
     auto *memory =

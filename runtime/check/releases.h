@@ -64,7 +64,7 @@ private:
 
     std::mutex mutex_;
     std::atomic<bool> empty_{true}, full_{false};
-    std::deque<Node, api::Mallocator<Node>> nodes_;
+    std::deque<Node, Mallocator<Node>> nodes_;
     Map<std::pair<uintptr_t, uint64_t>, const Node *> chains_;
     Map<uint64_t, BlockClock> released_; // by position
 };

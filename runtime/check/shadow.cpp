@@ -42,14 +42,14 @@ void *map_zeros(size_t size)
 void discard_pages(uintptr_t start, size_t size)
 {
     const size_t page = getpagesize();
-    const uintptr_t first = api::round_up(start, page), end = (start + size) / page * page;
+    const uintptr_t first = round_up(start, page), end = (start + size) / page * page;
     if (first < end) madvise(reinterpret_cast<void *>(first), end - first, MADV_DONTNEED);
 }
 
 bool Shadow::reserve(uintptr_t start, uintptr_t end)
 {
     base_ = start - start % word_size;
-    size_ = api::round_up(end - base_, word_size);
+    size_ = round_up(end - base_, word_size);
     words_.plane = plane_for(size_ / word_size);
     words_.first = make_planes(words_.plane);
     return exists();

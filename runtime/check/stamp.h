@@ -1,15 +1,11 @@
 // What shadow memory keeps of one access: when, who, where and how, in 64 bits.
 #pragma once
-#include "api/storage.h"
+#include "base/storage.h"
 #include <array>
 #include <cstdint>
 #include <utility>
 
 namespace cuda4cpu::check {
-
-using api::Map;
-using api::the;
-using api::Vector;
 
 // A stretch of one block's time, or a copy. No two blocks or operations share a tick, and an
 // operation's ticks are later than those of all that had ended when it began.

@@ -11,7 +11,7 @@ namespace {
 struct Stream {
     api::StreamOrder order;
     StreamClock clock; // with its own last operation
-    std::deque<std::shared_ptr<Work>, api::Mallocator<std::shared_ptr<Work>>> pending;
+    std::deque<std::shared_ptr<Work>, Mallocator<std::shared_ptr<Work>>> pending;
 };
 
 struct Offer {

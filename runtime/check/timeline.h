@@ -15,7 +15,7 @@ namespace cuda4cpu::check {
 
 template <class T> std::shared_ptr<T> make_shared()
 {
-    return std::allocate_shared<T>(api::Mallocator<T>());
+    return std::allocate_shared<T>(Mallocator<T>());
 }
 
 // For each stream, the serial of its latest operation that is known to have ended.

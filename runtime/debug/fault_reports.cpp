@@ -1,6 +1,6 @@
 #include "debug/fault_reports.h"
+#include "base/messages.h"
 #include "debug/describe.h"
-#include "debug/messages.h"
 #include "debug/records.h"
 #include <algorithm>
 #include <cstdio>

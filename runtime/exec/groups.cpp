@@ -1,7 +1,7 @@
 // The waits of cooperative groups: among the warps of a tile, and among the blocks of a grid.
+#include "base/messages.h"
 #include "debug/describe.h"
 #include "debug/fault_reports.h"
-#include "debug/messages.h"
 #include "exec/direct_calls.h"
 #include "exec/order.h"
 #include "exec/worker.h"

@@ -1,7 +1,7 @@
 // Device functions that need the runtime but make no thread wait: failures and clocks.
+#include "base/messages.h"
 #include "debug/describe.h"
 #include "debug/fault_reports.h"
-#include "debug/messages.h"
 #include "exec/worker.h"
 #include <chrono>
 #include <cuda4cpu/services.h>

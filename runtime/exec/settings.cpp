@@ -1,7 +1,7 @@
 #include "exec/settings.h"
-#include "debug/messages.h"
+#include "base/messages.h"
+#include "debug/sanitizer_hooks.h"
 #include "exec/cpus.h"
-#include "sanitize/hooks.h"
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>

@@ -1,7 +1,7 @@
 // Gives each OS thread that runs blocks a Worker, and lists them all for debuggers.
 #include "debug/records.h"
+#include "debug/sanitizer_hooks.h"
 #include "exec/worker.h"
-#include "sanitize/hooks.h"
 #include <cuda4cpu/builtins.h>
 #include <mutex>
 #include <pthread.h>

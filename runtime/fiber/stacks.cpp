@@ -1,5 +1,5 @@
 #include "fiber/stacks.h"
-#include "debug/messages.h"
+#include "base/messages.h"
 #include <atomic>
 #include <cerrno>
 #include <cstring>

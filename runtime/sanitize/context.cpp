@@ -1,6 +1,6 @@
 #include "sanitize/context.h"
+#include "base/modules.h"
 #include "exec/worker.h"
-#include "sanitize/modules.h"
 #include <unistd.h>
 
 namespace cuda4cpu::sanitize {

@@ -1,7 +1,7 @@
 // The words with which we add to a report. cuda4cpu_debug/symbolize/logs/runtime.py reads them.
 // Unlike those of debug/describe.h, they are safe in a signal handler.
 #pragma once
-#include "sanitize/line.h"
+#include "base/line.h"
 #include <cuda4cpu/debug_abi.h>
 
 namespace cuda4cpu::sanitize {

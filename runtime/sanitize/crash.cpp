@@ -1,9 +1,9 @@
 #include "sanitize/crash.h"
+#include "base/modules.h"
+#include "debug/sanitizer_hooks.h"
 #include "exec/worker.h"
 #include "sanitize/context.h"
-#include "sanitize/hooks.h"
 #include "sanitize/machine.h"
-#include "sanitize/modules.h"
 #include "sanitize/objects.h"
 #include <atomic>
 #include <cerrno>

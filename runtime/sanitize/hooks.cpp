@@ -1,4 +1,4 @@
-#include "sanitize/hooks.h"
+#include "debug/sanitizer_hooks.h"
 #include "sanitize/crash.h"
 #include "sanitize/red_zones.h"
 #include "sanitize/sanitizers.h"

@@ -1,23 +1,23 @@
 #include "sanitize/leak_roots.h"
-#include "api/storage.h"
+#include "base/storage.h"
 #include "debug/records.h"
+#include "debug/sanitizer_tools.h"
 #include "exec/order.h"
 #include "exec/worker.h"
-#include "sanitize/tools.h"
 
 namespace cuda4cpu::sanitize {
 namespace {
 
 // The stacks' words are copied into one reachable block. Root regions would do as well, but
 // LeakSanitizer reads the whole of /proc/self/maps for each, and there are thousands.
-struct Roots : api::Vector<void *> {};
+struct Roots : Vector<void *> {};
 
 void keep(void *begin, void *end, void *fake_stack)
 {
     // Volatile, as ASan's memcpy would object to the red zones.
     for (auto *word = static_cast<void *volatile *>(begin); word < end; ++word) {
         void *value = *word, *frame = nullptr, *frame_end = nullptr;
-        api::the<Roots>().push_back(value);
+        the<Roots>().push_back(value);
         // To catch use after return, ASan keeps a function's variables off the real stack.
         if (fake_stack && __asan_addr_is_in_fake_stack(fake_stack, value, &frame, &frame_end))
             keep(frame, frame_end, nullptr);

@@ -1,6 +1,6 @@
 // The variables and allocations that a bad address may have been meant for.
 #pragma once
-#include "sanitize/line.h"
+#include "base/line.h"
 #include <cuda4cpu/debug_abi.h>
 
 namespace cuda4cpu::sanitize {

@@ -1,9 +1,9 @@
 #include "sanitize/red_zones.h"
-#include "api/storage.h"
+#include "base/modules.h"
+#include "base/storage.h"
+#include "debug/sanitizer_hooks.h"
+#include "debug/sanitizer_tools.h"
 #include "exec/shared_list.h"
-#include "sanitize/hooks.h"
-#include "sanitize/modules.h"
-#include "sanitize/tools.h"
 #include <cuda4cpu/builtins.h>
 #include <mutex>
 
@@ -39,7 +39,7 @@ struct Guarded {
 };
 
 // A variable is guarded once, by its address: the workers' copies have different ones.
-using GuardedByAddress = api::Map<uintptr_t, Guarded>;
+using GuardedByAddress = Map<uintptr_t, Guarded>;
 
 std::mutex mutex;
 
@@ -88,14 +88,14 @@ void unguard(const Guarded &guarded)
 
 void add(const Object &object, size_t red_zone)
 {
-    auto &all = api::the<GuardedByAddress>();
+    auto &all = the<GuardedByAddress>();
     if (red_zone && !all.count(object.start))
         all.emplace(object.start, guard(object, red_zone, red_zone));
 }
 
 void remove(const volatile void *address)
 {
-    auto &all = api::the<GuardedByAddress>();
+    auto &all = the<GuardedByAddress>();
     if (auto found = all.find(uintptr_t(address)); found != all.end()) {
         unguard(found->second);
         all.erase(found);
@@ -153,7 +153,7 @@ std::optional<Object> variable_near(uintptr_t address)
 {
     if (dynamic_shared.reaches(address)) return dynamic_shared.object;
     std::lock_guard lock(mutex);
-    for (const auto &[start, guarded] : api::the<GuardedByAddress>())
+    for (const auto &[start, guarded] : the<GuardedByAddress>())
         if (guarded.reaches(address)) return guarded.object;
     return std::nullopt;
 }

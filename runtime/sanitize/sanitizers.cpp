@@ -1,10 +1,10 @@
 #include "sanitize/sanitizers.h"
-#include "debug/messages.h"
+#include "base/messages.h"
+#include "debug/sanitizer_tools.h"
 #include "exec/worker.h"
 #include "sanitize/context.h"
 #include "sanitize/leak_roots.h"
 #include "sanitize/red_zones.h"
-#include "sanitize/tools.h"
 #include <cstdlib>
 #include <cstring>
 #include <cuda4cpu/qualifiers.h>

@@ -2,7 +2,7 @@
 #include "api/call.h"
 #include "api/observer.h"
 #include "api/properties.h"
-#include "sanitize/tools.h"
+#include "debug/sanitizer_tools.h"
 #include <algorithm>
 #include <cstring>
 #include <utility>

@@ -1,7 +1,7 @@
 // User objects: resources of the program that graphs keep alive.
 #pragma once
 #include "api/call.h"
-#include "api/storage.h"
+#include "api/handles.h"
 
 namespace cuda4cpu::api {
 

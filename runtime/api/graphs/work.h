@@ -1,8 +1,8 @@
 // What a node does, made from the program's parameters or from a captured operation.
 #pragma once
 #include "api/graphs/conditions.h"
+#include "api/handles.h"
 #include "api/operations.h"
-#include "api/storage.h"
 #include <optional>
 
 namespace cuda4cpu::api {

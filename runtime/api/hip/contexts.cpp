@@ -1,8 +1,8 @@
 #include "api/hip/contexts.h"
 #include "api/call.h"
 #include "api/device.h"
+#include "api/handles.h"
 #include "api/properties.h"
-#include "api/storage.h"
 #include <hip/hip_runtime_api.h>
 #include <utility>
 

@@ -1,9 +1,9 @@
-#include "sanitize/modules.h"
+#include "base/modules.h"
 #include <climits>
 #include <link.h>
 #include <unistd.h>
 
-namespace cuda4cpu::sanitize {
+namespace cuda4cpu {
 namespace {
 
 struct Search {
@@ -70,4 +70,4 @@ void write_build_id(Line &line, const Module &module)
     line << ")";
 }
 
-} // namespace cuda4cpu::sanitize
+} // namespace cuda4cpu

@@ -1,4 +1,4 @@
-#include "debug/messages.h"
+#include "base/messages.h"
 #include <cstdio>
 #include <cstdlib>
 

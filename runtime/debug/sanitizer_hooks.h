@@ -1,4 +1,5 @@
 // What the rest of the runtime tells the sanitizers, Valgrind and the crash report.
+// sanitize/ defines these functions, so that its callers need to know nothing else of it.
 #pragma once
 #include <cuda4cpu/debug_abi.h>
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace cuda4cpu::sanitize {
+namespace cuda4cpu {
 
 struct Hex {
     uintptr_t value;
@@ -39,4 +39,4 @@ private:
     char text_[capacity + 1] = {};
 };
 
-} // namespace cuda4cpu::sanitize
+} // namespace cuda4cpu

@@ -1,14 +1,14 @@
 // The loaded program or library that holds an address.
 #pragma once
-#include "sanitize/line.h"
+#include "base/line.h"
 #include <optional>
 
-namespace cuda4cpu::sanitize {
+namespace cuda4cpu {
 
 struct Module {
     const char *path; // empty for the program
     uintptr_t bias;
-    std::string_view build_id; // raw bytes
+    std::string_view build_id;       // raw bytes
     uintptr_t segment, segment_size; // the one with the address
 };
 
@@ -20,4 +20,4 @@ void write_path(Line &line, const Module &module);
 // " (BuildId: 5e0d...)", if it has one.
 void write_build_id(Line &line, const Module &module);
 
-} // namespace cuda4cpu::sanitize
+} // namespace cuda4cpu

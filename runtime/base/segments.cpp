@@ -1,8 +1,8 @@
-#include "api/segments.h"
+#include "base/segments.h"
 #include <cstdint>
 #include <link.h>
 
-namespace cuda4cpu::api {
+namespace cuda4cpu {
 namespace {
 
 size_t bytes_from(const void *address, unsigned permission)
@@ -35,4 +35,4 @@ bool is_code(const void *address) { return bytes_from(address, PF_X) > 0; }
 
 size_t static_bytes_from(const void *address) { return bytes_from(address, PF_W); }
 
-} // namespace cuda4cpu::api
+} // namespace cuda4cpu

@@ -1,6 +1,6 @@
-// Where the API keeps its state.
+// Where the runtime keeps its state.
 #pragma once
-#include "debug/messages.h"
+#include "base/messages.h"
 #include <cstdint>
 #include <cstdlib>
 #include <map>
@@ -9,9 +9,9 @@
 #include <set>
 #include <vector>
 
-namespace cuda4cpu::api {
+namespace cuda4cpu {
 
-// A program may replace operator new with one that calls cudaMallocManaged, so the API avoids it.
+// A program may replace operator new with one that calls cudaMallocManaged, so these avoid it.
 template <class T> struct Mallocator {
     using value_type = T;
 
@@ -50,34 +50,6 @@ template <class T> T &the()
     return *instance;
 }
 
-// A handle is a number that is never used twice, so a stale or foreign one is always recognized.
-inline uintptr_t last_handle = 0xc0da0000;
-inline uintptr_t new_handle() { return last_handle += 16; }
-
-template <class Handle, class Object> class Handles {
-public:
-    Handle add(Object object)
-    {
-        auto handle = reinterpret_cast<Handle>(new_handle());
-        objects.emplace(handle, std::move(object));
-        return handle;
-    }
-
-    Object *find(Handle handle)
-    {
-        auto found = objects.find(handle);
-        return found == objects.end() ? nullptr : &found->second;
-    }
-
-    bool remove(Handle handle) { return objects.erase(handle); }
-
-    auto begin() { return objects.begin(); }
-    auto end() { return objects.end(); }
-
-private:
-    Map<Handle, Object> objects;
-};
-
 constexpr size_t round_up(size_t value, size_t unit) { return (value + unit - 1) / unit * unit; }
 
-} // namespace cuda4cpu::api
+} // namespace cuda4cpu
