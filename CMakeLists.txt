@@ -19,11 +19,10 @@ endif()
 include(toolkit/abi.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  runtime/api/*.cpp runtime/api/graphs/*.cpp
-  runtime/base/*.cpp runtime/debug/*.cpp runtime/exec/*.cpp runtime/fiber/*.cpp
-  runtime/sanitize/*.cpp
-  runtime/api/driver/*.cpp runtime/api/hip/*.cpp runtime/api/textures/*.cpp
-  runtime/library/*.cpp)
+  runtime/base/*.cpp runtime/fiber/*.cpp runtime/debug/*.cpp runtime/exec/*.cpp
+  runtime/library/*.cpp runtime/sanitize/*.cpp
+  runtime/device/*.cpp runtime/device/graphs/*.cpp runtime/device/textures/*.cpp
+  runtime/api/cuda/*.cpp runtime/api/driver/*.cpp runtime/api/hip/*.cpp)
 add_library(runtime OBJECT ${sources} ${switch})
 target_include_directories(runtime PRIVATE include ${generated} runtime)
 set_target_properties(runtime PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)

@@ -1,8 +1,8 @@
 // The slow path of a kernel's access: where it lands, and whether it may.
-#include "api/call.h"
-#include "api/variables.h"
 #include "check/inspector.h"
 #include "check/program_memory.h"
+#include "device/call.h"
+#include "device/variables.h"
 #include <cuda4cpu/builtins.h>
 
 namespace cuda4cpu::check {

@@ -1,9 +1,9 @@
-#include "api/call.h"
 #include "check/children.h"
 #include "check/events.h"
 #include "check/host.h"
 #include "check/inspector.h"
 #include "check/modules.h"
+#include "device/call.h"
 #include <pthread.h>
 
 namespace cuda4cpu::check {

@@ -4,9 +4,9 @@
 // host's launch. Within it, order is kept in each parent's graph of releases. A launch releases to
 // its stream what its thread knows, and a mark that stands for the child's whole run.
 #pragma once
-#include "api/children.h"
 #include "check/releases.h"
 #include "check/timeline.h"
+#include "device/children.h"
 
 namespace cuda4cpu::check {
 

@@ -1,7 +1,7 @@
 // The checker's two observers.
 #pragma once
-#include "api/observer.h"
 #include "check/timeline.h"
+#include "device/observer.h"
 #include "exec/observer.h"
 
 namespace cuda4cpu::check {

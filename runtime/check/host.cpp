@@ -1,7 +1,7 @@
 #include "check/host.h"
-#include "api/variables.h"
 #include "check/children.h"
 #include "check/races.h"
+#include "device/variables.h"
 
 namespace cuda4cpu::check {
 namespace {

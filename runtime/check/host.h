@@ -1,8 +1,8 @@
 // Accesses that no kernel makes: the host's own, copies, fills and frees.
 #pragma once
-#include "api/operations.h"
-#include "api/routines.h"
 #include "check/findings.h"
+#include "device/operations.h"
+#include "device/routines.h"
 
 namespace cuda4cpu::check {
 

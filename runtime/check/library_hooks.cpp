@@ -1,7 +1,7 @@
 // Library functions that touch the program's memory. driver/cuda4cpu_driver/checking.py sends
 // instrumented code's calls here.
-#include "api/heap.h"
 #include "check/hooks.h"
+#include "device/heap.h"
 #include <cmath>
 #include <cstring>
 

@@ -3,9 +3,9 @@
 // All host threads count as one, as the checker does not see how they wait for each other. What
 // the host has waited for comes before all later work, and is forgotten.
 #pragma once
-#include "api/streams.h"
 #include "check/code.h"
 #include "check/stamp.h"
+#include "device/streams.h"
 #include <atomic>
 #include <cuda4cpu/debug_abi.h>
 #include <memory>

@@ -4,8 +4,8 @@
 // BLAS's four types. All else is done here for all of them: checking the arguments, pointer modes,
 // streams, batches, other types of elements, and telling the runtime what is read and written.
 #pragma once
-#include "api/routines.h"
 #include "cublas/numbers.h"
+#include "device/routines.h"
 #include <cstdlib>
 #include <memory>
 #include <type_traits>

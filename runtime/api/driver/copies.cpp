@@ -1,69 +1,12 @@
-// The copies and fills of the driver API, and those of HIP that are like them.
-#include "api/copies.h"
+// The copies and fills of the driver API.
 #include "api/driver/entry.h"
+#include "device/described_copies.h"
 #include <tuple>
 
 using namespace cuda4cpu::api;
 
 namespace cuda4cpu::api {
 namespace {
-
-// One side of a copy, and the kind of memory that the program says it is.
-struct End {
-    Side side;
-    CUmemorytype type;
-};
-
-cudaError_t copy_between(const End &to, const End &from, cudaExtent extent, Order order)
-{
-    for (CUmemorytype type : {to.type, from.type})
-        TRY(valid_if(type >= CU_MEMORYTYPE_HOST && type <= CU_MEMORYTYPE_UNIFIED));
-    const bool to_host = to.type == CU_MEMORYTYPE_HOST;
-    cudaMemcpyKind kind = to_host ? cudaMemcpyDeviceToHost : cudaMemcpyDeviceToDevice;
-    if (to.type == CU_MEMORYTYPE_UNIFIED || from.type == CU_MEMORYTYPE_UNIFIED)
-        kind = cudaMemcpyDefault;
-    else if (from.type == CU_MEMORYTYPE_HOST)
-        kind = to_host ? cudaMemcpyHostToHost : cudaMemcpyHostToDevice;
-    return copy_pitched(to.side, from.side, extent, kind, order);
-}
-
-// The parts of CUDA_MEMCPY2D and its kin that describe one side.
-End end_of(CUmemorytype type, const void *host, const void *device, cudaArray_const_t array,
-           size_t pitch, cudaPos position)
-{
-    if (type == CU_MEMORYTYPE_ARRAY) return {{nullptr, 0, 0, position, array}, type};
-    return {{type == CU_MEMORYTYPE_HOST ? host : device, pitch, 0, position}, type};
-}
-
-CUmemorytype type_of(CUmemorytype type) { return type; }
-
-CUmemorytype type_of(hipMemoryType type)
-{
-    if (type == hipMemoryTypeArray) return CU_MEMORYTYPE_ARRAY;
-    if (type == hipMemoryTypeUnified) return CU_MEMORYTYPE_UNIFIED;
-    return CUmemorytype(type <= hipMemoryTypeDevice ? type : 0);
-}
-
-template <class Description> cudaError_t copy_described(const Description *p, Order order)
-{
-    TRY(valid_if(p));
-    End to = end_of(type_of(p->dstMemoryType), p->dstHost, recast(p->dstDevice),
-                    recast(p->dstArray), p->dstPitch, {p->dstXInBytes, p->dstY, 0});
-    End from = end_of(type_of(p->srcMemoryType), p->srcHost, recast(p->srcDevice),
-                      recast(p->srcArray), p->srcPitch, {p->srcXInBytes, p->srcY, 0});
-    cudaExtent extent = {p->WidthInBytes, p->Height, 1};
-    if constexpr (std::is_same_v<Description, CUDA_MEMCPY3D>) {
-        TRY(valid_if(!p->srcLOD && !p->dstLOD));
-        to.side.position.z = p->dstZ, to.side.height = p->dstHeight;
-        from.side.position.z = p->srcZ, from.side.height = p->srcHeight;
-        extent.depth = p->Depth;
-    }
-    // One row needs no pitch.
-    for (Side *side : {&to.side, &from.side})
-        if (!side->pitch && extent.height == 1 && extent.depth == 1)
-            side->pitch = side->position.x + extent.width;
-    return copy_between(to, from, extent, order);
-}
 
 // Each of these takes the order first, and then the arguments of the function without Async.
 
@@ -84,7 +27,7 @@ cudaError_t copy_peer(Order order, CUdeviceptr to, CUcontext to_context, CUdevic
 {
     int version = 0;
     for (CUcontext context : {to_context, from_context})
-        TRY(hipCtxGetApiVersion(context, &version));
+        TRY(call_device<Needs::nothing>(get_context_version, context, &version));
     return copy_bytes<cudaMemcpyDeviceToDevice>(order, to, from, size);
 }
 
@@ -171,16 +114,3 @@ WITH_ASYNC(cuMemsetD32, fill)
 WITH_ASYNC(cuMemsetD2D8, fill)
 WITH_ASYNC(cuMemsetD2D16, fill)
 WITH_ASYNC(cuMemsetD2D32, fill)
-
-hipError_t cuda4cpu_hip_fill(const char *function, void *to, unsigned value, unsigned element_size,
-                             size_t count, hipStream_t stream, int blocking)
-{
-    return call(function, [&] {
-        return fill_elements({to, 0, 1}, value, element_size, count, {stream, blocking != 0});
-    });
-}
-
-hipError_t cuda4cpu_hip_copy_2d(const hip_Memcpy2D *copy, hipStream_t stream, int blocking)
-{
-    return call("hipMemcpyParam2D", [&] { return copy_described(copy, {stream, blocking != 0}); });
-}

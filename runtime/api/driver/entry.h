@@ -1,11 +1,11 @@
-// The driver API is a layer over the runtime's functions and HIP's. While one of its functions
-// runs, those act in its name and by its rules: see enter_context().
+// The driver API is a layer over device/ and the runtime API's public functions. While one of its
+// functions runs, those act in its name and by its rules: see enter_context().
 #pragma once
-#include "api/call.h"
 #include "api/entries.h"
-#include "api/hip/contexts.h"
+#include "device/call.h"
+#include "device/contexts.h"
 #include <cuda.h>
-#include <hip/hip_runtime_api.h>
+#include <cuda_runtime.h>
 #include <utility>
 
 namespace cuda4cpu::api {
@@ -47,6 +47,13 @@ template <class From> struct Recast {
 };
 template <class From> Recast<From> recast(From value) { return {value}; }
 
+// Makes the current call of a function of device/, which has the same parameters up to recasting.
+template <Needs needs = Needs::device, class Function, class... Parameters>
+cudaError_t call_device(Function function, Parameters... arguments)
+{
+    return call<needs>(driver_call->function, [&] { return function(recast(arguments)...); });
+}
+
 } // namespace cuda4cpu::api
 
 // Defines a function of the driver API as an expression of its `arguments...`.
@@ -56,3 +63,7 @@ template <class From> Recast<From> recast(From value) { return {value}; }
 
 // Defines it as a function with the same parameters, up to recasting.
 #define DRIVER_AS(name, function) DRIVER_ENTRY(name, function(recast(arguments)...))
+
+// The same for a function of device/.
+#define DRIVER_CALL(name, needs, function)                                                         \
+    DRIVER_ENTRY(name, call_device<needs>(function, arguments...))

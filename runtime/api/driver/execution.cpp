@@ -1,7 +1,7 @@
 // The driver API's errors, contexts and kernels, where they differ from the runtime's.
 #include "api/driver/entry.h"
-#include "api/launches.h"
-#include "api/stubs.h"
+#include "device/launches.h"
+#include "device/stubs.h"
 #include <atomic>
 
 using namespace cuda4cpu::api;
@@ -41,12 +41,18 @@ cudaError_t initialize(unsigned flags)
     return cudaSuccess;
 }
 
-cudaError_t create_context(CUcontext *context, const CUctxCreateParams *options, unsigned flags,
-                           CUdevice device)
+cudaError_t create_with_options(CUcontext *context, const CUctxCreateParams *options,
+                                unsigned flags, CUdevice device)
 {
     if (options && (options->execAffinityParams || options->cigParams))
         return call<Needs::nothing>(__func__, [] { return cudaErrorNotSupported; });
-    return hipCtxCreate(context, flags, device);
+    return call_device<Needs::nothing>(create_context, context, flags, device);
+}
+
+cudaError_t reset_primary_context(CUdevice device)
+{
+    TRY(cudaSetDevice(device));
+    return cudaDeviceReset();
 }
 
 // Contexts share all that they own, so that goes with the last of them.
@@ -59,7 +65,7 @@ cudaError_t context_of(CUstream stream, CUcontext *context)
 {
     unsigned flags = 0;
     TRY(cudaStreamGetFlags(stream, &flags));
-    return hipCtxGetCurrent(context);
+    return call_device<Needs::nothing>(get_current_context, context);
 }
 
 cudaError_t add_callback(CUstream stream, CUstreamCallback callback, void *data, unsigned flags)
@@ -149,9 +155,13 @@ CUresult cuGetErrorString(CUresult error, const char **text)
     return result_of(tell(text_of(error), text));
 }
 
-DRIVER_AS(cuCtxCreate_v4, create_context)
-DRIVER_ENTRY(cuCtxDestroy, reset_if_unused(hipCtxDestroy(arguments...)))
-DRIVER_ENTRY(cuDevicePrimaryCtxRelease, reset_if_unused(hipDevicePrimaryCtxRelease(arguments...)))
+DRIVER_AS(cuCtxCreate_v4, create_with_options)
+DRIVER_ENTRY(cuCtxDestroy,
+             reset_if_unused(call_device<Needs::nothing>(destroy_context, arguments...)))
+DRIVER_ENTRY(cuDevicePrimaryCtxRelease,
+             reset_if_unused(call_device<Needs::nothing>(release_primary_context, arguments...)))
+DRIVER_AS(cuDevicePrimaryCtxReset, reset_primary_context)
+DRIVER_ENTRY(cuDevicePrimaryCtxSetFlags, cudaInitDevice(arguments..., cudaInitDeviceFlagsAreValid))
 DRIVER_AS(cuStreamGetCtx, context_of)
 DRIVER_AS(cuStreamAddCallback, add_callback)
 DRIVER_ENTRY(cuLaunchKernel, launch(false, arguments...))

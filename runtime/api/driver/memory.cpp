@@ -1,7 +1,8 @@
 // The driver API's allocations, pointers, arrays and textures, where they differ from the
 // runtime's.
 #include "api/driver/entry.h"
-#include "api/textures/arrays.h"
+#include "device/arrays.h"
+#include "device/pointers.h"
 #include <cstring>
 
 using namespace cuda4cpu::api;
@@ -37,7 +38,7 @@ cudaError_t advise(const void *pointer, size_t size, cudaMemoryAdvise advice,
 
 cudaError_t get_attribute(void *value, hipPointer_attribute attribute, void *pointer)
 {
-    TRY(hipPointerGetAttribute(value, attribute, pointer));
+    TRY(call_device(get_pointer_attribute, value, attribute, pointer));
     auto *type = static_cast<unsigned *>(value);
     if (attribute == HIP_POINTER_ATTRIBUTE_MEMORY_TYPE && *type == hipMemoryTypeManaged)
         *type = CU_MEMORYTYPE_DEVICE;

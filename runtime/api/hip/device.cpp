@@ -1,6 +1,6 @@
 // The questions about the device that HIP asks in its own way.
-#include "api/call.h"
-#include "api/properties.h"
+#include "device/call.h"
+#include "device/properties.h"
 #include <cstdio>
 #include <cstring>
 #include <hip/hip_runtime_api.h>
@@ -23,14 +23,6 @@ hipDeviceProp_t hip_properties()
     return hip;
 }
 
-template <class Body> CUDA4CPU_INLINE hipError_t ask(const char *function, int device, Body body)
-{
-    return call<Needs::nothing>(function, [&] {
-        TRY(check_device(device));
-        return body();
-    });
-}
-
 } // namespace
 } // namespace cuda4cpu::api
 
@@ -41,7 +33,10 @@ hipError_t hipInit(unsigned flags)
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device)
 {
-    return ask(__func__, device, [&] { return answer(properties, hip_properties()); });
+    return call<Needs::nothing>(__func__, [&] {
+        TRY(check_device(device));
+        return answer(properties, hip_properties());
+    });
 }
 
 hipError_t hipChooseDevice(int *device, const hipDeviceProp_t *wanted)
@@ -52,34 +47,28 @@ hipError_t hipChooseDevice(int *device, const hipDeviceProp_t *wanted)
 
 hipError_t hipDeviceGet(hipDevice_t *device, int ordinal)
 {
-    return ask(__func__, ordinal, [&] { return answer(device, ordinal); });
+    return call<Needs::nothing>(__func__, [&] { return get_device(device, ordinal); });
 }
 
 hipError_t hipDeviceGetName(char *name, int size, hipDevice_t device)
 {
-    return ask(__func__, device, [&] {
-        TRY(valid_if(name && size > 0));
-        std::snprintf(name, size, "%s", device_properties().name);
-        return hipSuccess;
-    });
+    return call<Needs::nothing>(__func__, [&] { return get_device_name(name, size, device); });
 }
 
 hipError_t hipDeviceGetUuid(hipUUID *uuid, hipDevice_t device)
 {
-    return ask(__func__, device, [&] { return answer(uuid, device_properties().uuid); });
+    return call<Needs::nothing>(__func__, [&] { return get_device_uuid(uuid, device); });
 }
 
 hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t device)
 {
-    return ask(__func__, device, [&] { return answer(bytes, device_properties().totalGlobalMem); });
+    return call<Needs::nothing>(__func__, [&] { return get_total_memory(bytes, device); });
 }
 
 hipError_t hipDeviceComputeCapability(int *major, int *minor, hipDevice_t device)
 {
-    return ask(__func__, device, [&] {
-        TRY(answer(major, device_properties().major));
-        return answer(minor, device_properties().minor);
-    });
+    return call<Needs::nothing>(__func__,
+                                [&] { return get_compute_capability(major, minor, device); });
 }
 
 hipError_t hipDrvGetErrorName(hipError_t error, const char **name)

@@ -1,0 +1,32 @@
+// The order of work. All that goes into a stream passes through enqueue(), and the host learns
+// that work has ended only through the other functions here.
+//
+// As a rule an operation ends before enqueue() returns, having waited for the operations of other
+// host threads that CUDA puts first. One that may wait for the host runs on a thread of the pool,
+// so that it can go on in the background if it does. Work behind it is then deferred, and the pool
+// runs that too.
+#pragma once
+#include "device/operations.h"
+
+namespace cuda4cpu::api {
+
+// Fails only for a bad stream. A kernel's failure shows at the next wait.
+cudaError_t enqueue(cudaStream_t stream, const Operation &operation);
+
+// Each of these gives the device's failure, if there is one.
+cudaError_t wait_for_device();
+cudaError_t wait_for_stream(cudaStream_t stream);
+cudaError_t wait_for_event(cudaEvent_t event);
+
+// As wait_for_stream, but for the runtime's own sake: the program learns nothing from it.
+cudaError_t drain_stream(cudaStream_t stream);
+
+// The same for the kernels and host functions of the library that holds this address. At the
+// program's exit it waits for nothing.
+void drain_library(const void *address);
+
+// As the waits, but they give cudaErrorNotReady instead of waiting.
+cudaError_t poll_stream(cudaStream_t stream);
+cudaError_t poll_event(cudaEvent_t event);
+
+} // namespace cuda4cpu::api
