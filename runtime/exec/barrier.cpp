@@ -1,8 +1,8 @@
 // __syncthreads() and its voting forms, and the turns of grid-stride loops.
-#include "debug/fault_reports.h"
 #include "debug/records.h"
 #include "exec/direct_calls.h"
 #include "exec/worker.h"
+#include "report/text.h"
 #include <cuda4cpu/barrier.h>
 #include <cuda4cpu/strides.h>
 

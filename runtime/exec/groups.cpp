@@ -1,10 +1,10 @@
 // The waits of cooperative groups: among the warps of a tile, and among the blocks of a grid.
 #include "base/messages.h"
-#include "debug/describe.h"
-#include "debug/fault_reports.h"
 #include "exec/direct_calls.h"
 #include "exec/order.h"
 #include "exec/worker.h"
+#include "report/describe.h"
+#include "report/text.h"
 #include <cuda4cpu/services.h>
 #include <utility>
 

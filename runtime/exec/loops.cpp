@@ -1,7 +1,7 @@
 // Lets other threads run while one goes round a polled loop, and notices when a block stalls.
-#include "debug/fault_reports.h"
 #include "debug/records.h"
 #include "exec/worker.h"
+#include "report/text.h"
 #include <algorithm>
 #include <cuda4cpu/progress.h>
 #include <cuda4cpu/services.h>

@@ -1,8 +1,8 @@
 // Device functions that need the runtime but make no thread wait: failures and clocks.
 #include "base/messages.h"
-#include "debug/describe.h"
-#include "debug/fault_reports.h"
 #include "exec/worker.h"
+#include "report/describe.h"
+#include "report/text.h"
 #include <chrono>
 #include <cuda4cpu/services.h>
 

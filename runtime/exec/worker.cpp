@@ -1,13 +1,13 @@
 // The scheduler of one block. worker.h has its policy.
 #include "exec/worker.h"
 #include "base/messages.h"
-#include "debug/describe.h"
-#include "debug/fault_reports.h"
 #include "debug/gates.h"
 #include "debug/records.h"
 #include "debug/sanitizer_hooks.h"
 #include "exec/order.h"
 #include "exec/settings.h"
+#include "report/describe.h"
+#include "report/text.h"
 #include <atomic>
 #include <cstring>
 #include <cuda4cpu/builtins.h>

@@ -1,5 +1,5 @@
 // The words with which we add to a report. cuda4cpu_debug/symbolize/logs/runtime.py reads them.
-// Unlike those of debug/describe.h, they are safe in a signal handler.
+// Unlike those of report/describe.h, they are safe in a signal handler.
 #pragma once
 #include "base/line.h"
 #include <cuda4cpu/debug_abi.h>

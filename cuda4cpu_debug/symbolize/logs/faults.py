@@ -1,4 +1,4 @@
-"""The runtime's reports of barriers, deadlocks, assertions and traps (runtime/debug/)."""
+"""The runtime's reports of barriers, deadlocks, assertions and traps (runtime/report/)."""
 
 import re
 

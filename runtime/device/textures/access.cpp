@@ -1,7 +1,7 @@
 // The faults of textures and surfaces, and the accesses of surfaces.
 #include "device/textures/access.h"
-#include "debug/describe.h"
-#include "debug/fault_reports.h"
+#include "report/describe.h"
+#include "report/text.h"
 #include <algorithm>
 #include <cstring>
 

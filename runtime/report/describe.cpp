@@ -1,4 +1,4 @@
-#include "debug/describe.h"
+#include "report/describe.h"
 
 namespace cuda4cpu {
 

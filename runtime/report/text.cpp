@@ -1,7 +1,7 @@
-#include "debug/fault_reports.h"
+#include "report/text.h"
 #include "base/messages.h"
-#include "debug/describe.h"
 #include "debug/records.h"
+#include "report/describe.h"
 #include <algorithm>
 #include <cstdio>
 #include <cuda4cpu/phases.h>
