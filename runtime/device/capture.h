@@ -2,9 +2,10 @@
 //
 // Each refusal here also invalidates the captures that the call conflicts with.
 //
-// This is all that streams, events and memory know of graphs. graphs/ defines these functions.
+// This is all that streams, events and memory know of graphs.
 #pragma once
 #include "device/operations.h"
+#include "device/streams.h"
 #include <optional>
 
 namespace cuda4cpu::api {
@@ -14,10 +15,7 @@ bool is_capturing(cudaStream_t stream);
 // Every operation is offered here first. There is no result if it is to run as usual.
 std::optional<cudaError_t> capture(cudaStream_t stream, const Operation &operation);
 
-// Adds a node for it, even if it is a record or a wait. The stream must be capturing.
-cudaError_t capture_as_node(cudaStream_t stream, const Operation &operation);
-
-// The same for cudaMallocAsync and cudaFreeAsync.
+// Add a node for cudaMallocAsync and cudaFreeAsync. The stream must be capturing.
 cudaError_t capture_allocation(cudaStream_t stream, void **pointer, size_t size);
 cudaError_t capture_free(cudaStream_t stream, void *pointer);
 
@@ -25,9 +23,8 @@ cudaError_t capture_free(cudaStream_t stream, void *pointer);
 // blocking one captures.
 cudaError_t refuse_if_capturing(cudaStream_t stream);
 
-// The same for an event, and for the whole device.
+// The same for an event.
 cudaError_t refuse_if_captured(cudaEvent_t event);
-cudaError_t refuse_if_any_capture();
 
 // For a call such as cudaMalloc, which a graph would not repeat. The capture modes decide.
 cudaError_t refuse_unsafe_call();
@@ -36,6 +33,26 @@ cudaError_t refuse_unsafe_call();
 void abandon_capture(cudaStream_t stream);
 
 void forget_captured_event(cudaEvent_t event);
-void reset_captures();
+
+// What the functions above pass their calls on to. graphs/ implements it.
+class Capturer {
+public:
+    virtual bool is_capturing(cudaStream_t stream) = 0;
+    virtual std::optional<cudaError_t> capture(cudaStream_t stream, const StreamOrder &order,
+                                               const Operation &operation) = 0;
+    virtual cudaError_t capture_allocation(cudaStream_t stream, void **pointer, size_t size) = 0;
+    virtual cudaError_t capture_free(cudaStream_t stream, void *pointer) = 0;
+    virtual cudaError_t refuse_if_capturing(cudaStream_t stream, const StreamOrder &order) = 0;
+    virtual cudaError_t refuse_if_captured(cudaEvent_t event) = 0;
+    virtual cudaError_t refuse_unsafe_call() = 0;
+    virtual void abandon_capture(cudaStream_t stream) = 0;
+    virtual void forget_captured_event(cudaEvent_t event) = 0;
+
+protected:
+    ~Capturer() = default;
+};
+
+// Null until the first capture begins.
+extern Capturer *capturer;
 
 } // namespace cuda4cpu::api

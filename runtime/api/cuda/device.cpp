@@ -4,6 +4,7 @@
 #include "device/capture.h"
 #include "device/events.h"
 #include "device/graph_memory.h"
+#include "device/graphs/capture_state.h"
 #include "device/graphs/executables.h"
 #include "device/graphs/graph.h"
 #include "device/heap.h"

@@ -2,6 +2,7 @@
 #include "device/events.h"
 #include "device/call.h"
 #include "device/capture.h"
+#include "device/graphs/capture_state.h"
 #include "device/queue.h"
 
 using namespace cuda4cpu::api;

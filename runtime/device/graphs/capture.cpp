@@ -92,12 +92,13 @@ cudaError_t look_up(cudaStream_t stream, Member *&member)
     return check_implicit(order, false);
 }
 
-bool is_capturing(cudaStream_t stream)
+bool GraphCapturer::is_capturing(cudaStream_t stream)
 {
     return !the<Captures>().active.empty() && member_of(stream);
 }
 
-std::optional<cudaError_t> capture(cudaStream_t stream, const Operation &operation)
+std::optional<cudaError_t> GraphCapturer::capture(cudaStream_t stream, const StreamOrder &order,
+                                                  const Operation &operation)
 {
     const auto *record = std::get_if<EventRecord>(&operation);
     const auto *wait = std::get_if<EventWait>(&operation);
@@ -108,8 +109,6 @@ std::optional<cudaError_t> capture(cudaStream_t stream, const Operation &operati
             the<Captures>().records[record->event] = {member.capture->id, member.frontier};
             return cudaSuccess;
         });
-    StreamOrder order;
-    if (cudaError_t error = find_order(stream, order)) return error;
     if (cudaError_t error = check_implicit(order, true)) return error;
     if (Capture *joined = wait ? capture_of(wait->event) : nullptr)
         return join(order, *joined, wait->event);
@@ -127,7 +126,7 @@ cudaError_t capture_as_node(cudaStream_t stream, const Operation &operation)
     });
 }
 
-cudaError_t capture_allocation(cudaStream_t stream, void **pointer, size_t size)
+cudaError_t GraphCapturer::capture_allocation(cudaStream_t stream, void **pointer, size_t size)
 {
     TRY(answer(pointer, nullptr));
     if (size == 0) return cudaSuccess;
@@ -140,23 +139,21 @@ cudaError_t capture_allocation(cudaStream_t stream, void **pointer, size_t size)
     return answer(pointer, parameters.alloc.dptr);
 }
 
-cudaError_t capture_free(cudaStream_t stream, void *pointer)
+cudaError_t GraphCapturer::capture_free(cudaStream_t stream, void *pointer)
 {
     cudaGraphNodeParams parameters = {cudaGraphNodeTypeMemFree, {}, {}, 0};
     parameters.free = {pointer};
     return capture_parameters(stream, parameters);
 }
 
-cudaError_t refuse_if_capturing(cudaStream_t stream)
+cudaError_t GraphCapturer::refuse_if_capturing(cudaStream_t stream, const StreamOrder &order)
 {
-    StreamOrder order;
-    TRY(find_order(stream, order));
     if (Member *member = member_of(stream))
         return member->capture->invalidate(cudaErrorStreamCaptureUnsupported);
     return check_implicit(order, true);
 }
 
-cudaError_t refuse_if_captured(cudaEvent_t event)
+cudaError_t GraphCapturer::refuse_if_captured(cudaEvent_t event)
 {
     if (Capture *capture = capture_of(event)) return capture->invalidate(cudaErrorCapturedEvent);
     return the<Captures>().records.count(event) ? cudaErrorCapturedEvent : cudaSuccess;
@@ -170,7 +167,7 @@ cudaError_t refuse_if_any_capture()
     return error;
 }
 
-cudaError_t refuse_unsafe_call()
+cudaError_t GraphCapturer::refuse_unsafe_call()
 {
     cudaError_t error = cudaSuccess;
     for (auto &[id, capture] : the<Captures>().active) {
@@ -183,7 +180,10 @@ cudaError_t refuse_unsafe_call()
     return error;
 }
 
-void forget_captured_event(cudaEvent_t event) { the<Captures>().records.erase(event); }
+void GraphCapturer::forget_captured_event(cudaEvent_t event)
+{
+    the<Captures>().records.erase(event);
+}
 
 void reset_captures() { the<Captures>() = {the<Captures>().last_id, {}, {}, {}}; }
 

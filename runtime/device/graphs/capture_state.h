@@ -1,6 +1,7 @@
 // The captures that are under way. capture_streams.cpp begins and ends them, and capture.cpp adds
 // their nodes.
 #pragma once
+#include "device/capture.h"
 #include "device/graphs/graph.h"
 #include <algorithm>
 #include <thread>
@@ -55,6 +56,19 @@ struct Captures {
     Map<cudaEvent_t, CapturedRecord> records;
 };
 
+class GraphCapturer final : public Capturer {
+    bool is_capturing(cudaStream_t stream) override;
+    std::optional<cudaError_t> capture(cudaStream_t stream, const StreamOrder &order,
+                                       const Operation &operation) override;
+    cudaError_t capture_allocation(cudaStream_t stream, void **pointer, size_t size) override;
+    cudaError_t capture_free(cudaStream_t stream, void *pointer) override;
+    cudaError_t refuse_if_capturing(cudaStream_t stream, const StreamOrder &order) override;
+    cudaError_t refuse_if_captured(cudaEvent_t event) override;
+    cudaError_t refuse_unsafe_call() override;
+    void abandon_capture(cudaStream_t stream) override;
+    void forget_captured_event(cudaEvent_t event) override;
+};
+
 extern __thread cudaStreamCaptureMode thread_capture_mode;
 
 // Null unless the stream is capturing.
@@ -75,5 +89,13 @@ template <class Action> cudaError_t with_member(cudaStream_t stream, Action acti
 cudaError_t begin_capture(cudaStream_t stream, cudaGraph_t graph, Links frontier,
                           cudaStreamCaptureMode mode);
 cudaError_t end_capture(cudaStream_t stream, cudaGraph_t *graph);
+
+// Adds a node for it, even if it is a record or a wait. The stream must be capturing.
+cudaError_t capture_as_node(cudaStream_t stream, const Operation &operation);
+
+// For a call that needs the work of the whole device to be real.
+cudaError_t refuse_if_any_capture();
+
+void reset_captures();
 
 } // namespace cuda4cpu::api

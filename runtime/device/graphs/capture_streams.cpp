@@ -37,7 +37,7 @@ void finish(Capture &capture, bool keep_graph)
 
 } // namespace
 
-void abandon_capture(cudaStream_t stream)
+void GraphCapturer::abandon_capture(cudaStream_t stream)
 {
     Member *member = member_of(stream);
     if (member && member == &the<Captures>().members[member->capture->origin])
@@ -52,6 +52,7 @@ cudaError_t begin_capture(cudaStream_t stream, cudaGraph_t graph, Links frontier
     TRY(valid_if(unsigned(mode) <= cudaStreamCaptureModeRelaxed));
     if (order.id == StreamOrder::legacy) return cudaErrorStreamCaptureUnsupported;
     if (member_of(stream)) return cudaErrorIllegalState;
+    capturer = &the<GraphCapturer>();
     Captures &all = the<Captures>();
     uint64_t id = ++all.last_id;
     Capture &capture = all.active[id] = {id,   graph ? graph : create_graph(), !graph,
