@@ -72,7 +72,7 @@ void Inspector::route(SiteEntry &entry, Region &region)
     entry.least_write = region.initialized ? 0 : long_ago;
 }
 
-void Inspector::report_access(const char *what, const Attempt &attempt, const Region *region)
+void Inspector::report_access(Defect what, const Attempt &attempt, const Region *region)
 {
     if (Finding finding = fault(what, attempt.spot, region)) {
         finding.places({here(name_of(attempt.how), attempt.spot.pc)});
@@ -94,7 +94,7 @@ Region *Inspector::judge_stray(const Attempt &attempt, SiteEntry &entry)
     const Range itself = {address, address + attempt.size};
     if (is_builtin(address) || is_argument(*worker_->launch, address)) return pass(itself);
     if (host_page_ && page_of(address) == host_page_) {
-        report_access("host-pointer", attempt, nullptr);
+        report_access(Defect::host_pointer, attempt, nullptr);
         return nullptr;
     }
 
@@ -110,13 +110,13 @@ Region *Inspector::judge_stray(const Attempt &attempt, SiteEntry &entry)
     if (storage == Storage::thread_local_ && !(meant && meant->is_shared())) return pass(itself);
 
     if (meant) {
-        report_access("out-of-bounds", attempt, meant);
+        report_access(Defect::out_of_bounds, attempt, meant);
     } else if (storage == Storage::none) {
-        report_access("wild-address", attempt, nullptr);
+        report_access(Defect::wild_address, attempt, nullptr);
     } else if (is_on_a_stack(*worker_, address)) {
-        report_access("foreign-local", attempt, nullptr);
+        report_access(Defect::foreign_local, attempt, nullptr);
     } else {
-        report_access("host-pointer", attempt, nullptr);
+        report_access(Defect::host_pointer, attempt, nullptr);
         if (storage == Storage::other) host_page_ = page_of(address);
         return nullptr;
     }
@@ -133,10 +133,10 @@ bool Inspector::check_place(const Attempt &attempt, SiteEntry &entry, Region *&r
     if (!region) region = judge_stray(attempt, entry);
     if (!region) return false;
     if (region->holds(attempt.address, attempt.size)) {
-        if (region->freed) report_access("use-after-free", attempt, region);
+        if (region->freed) report_access(Defect::use_after_free, attempt, region);
         return !region->freed;
     }
-    report_access("out-of-bounds", attempt, region);
+    report_access(Defect::out_of_bounds, attempt, region);
     if (writes(attempt.how) && attempt.size > region->reach.high - attempt.address) stop_thread();
     return false;
 }
@@ -158,7 +158,7 @@ void Inspector::check_initialized(const Attempt &attempt, Region &region)
     // A store on another worker stamps its cell first, so it shows by now.
     if (region.shadow.has_write(attempt.address, attempt.size, oldest)) return;
     region.settle(attempt.address, attempt.size);
-    report_access("uninitialized", attempt, &region);
+    report_access(Defect::uninitialized, attempt, &region);
 }
 
 void Inspector::access(Spot spot, uintptr_t address, size_t size, Access how, Use use)
@@ -196,7 +196,7 @@ void Inspector::check_alignment(Spot spot, uintptr_t address, size_t alignment, 
     if (address % alignment == 0) return;
     const Region *region = shared_.find(address);
     if (!region) region = regions_.find(address);
-    if (Finding finding = fault("misaligned", spot, region)) {
+    if (Finding finding = fault(Defect::misaligned, spot, region)) {
         finding.places({here(role, spot.pc)}).number("alignment", alignment);
         finding->number("address", address);
         if (region) finding->memory(*region, address);

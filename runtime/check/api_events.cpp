@@ -34,7 +34,7 @@ void describe_call(Work &work, const api::KernelRun *run)
     work.launch.site = {lasting(run->site.file), run->site.line, run->site.ordinal};
 }
 
-Cause leak_of(const Region &region) { return {"leak", {}, {}, &region}; }
+Cause leak_of(const Region &region) { return {Defect::leak, {}, {}, &region}; }
 
 class Api final : public api::ApiObserver {
     void *provide_memory(size_t size, size_t alignment, debug::MemoryKind kind) override
@@ -121,7 +121,7 @@ class Api final : public api::ApiObserver {
     void host_waited(cudaEvent_t event) override { host_awaits_event(event); }
     void event_destroyed(cudaEvent_t event) override { forget_event(event); }
 
-    static void report_refusal(const char *what, const void *pointer, size_t size)
+    static void report_refusal(Defect what, const void *pointer, size_t size)
     {
         is_explained = !inspector;
         const Place place = place_of_call("call");
@@ -135,10 +135,13 @@ class Api final : public api::ApiObserver {
 
     void range_refused(const void *start, size_t size) override
     {
-        report_refusal("bad-range", start, size);
+        report_refusal(Defect::bad_range, start, size);
     }
 
-    void free_refused(const void *pointer) override { report_refusal("bad-free", pointer, 0); }
+    void free_refused(const void *pointer) override
+    {
+        report_refusal(Defect::bad_free, pointer, 0);
+    }
 
     void launch_refused(const api::KernelRun &run, cudaError_t error) override
     {
@@ -147,7 +150,7 @@ class Api final : public api::ApiObserver {
         describe_call(work, &run);
         Place place = {"launch", work.stack, &work};
         place.site = run.site;
-        Finding finding({"launch-failed", spot_for(place), {}, nullptr, &work});
+        Finding finding({Defect::launch_failed, spot_for(place), {}, nullptr, &work});
         if (finding) {
             finding.places({place}).text("error", cudaGetErrorName(error));
             finding->number("max_threads", run.kernel.max_threads);
@@ -169,7 +172,7 @@ class Api final : public api::ApiObserver {
     void library_failed(const char *error) override
     {
         const Place place = place_of_call("call");
-        if (Finding finding{{"api-failure", place.stack.spot()}}) {
+        if (Finding finding{{Defect::api_failure, place.stack.spot()}}) {
             finding.places({place}).text("function", api::current_call.function);
             finding->text("error", error);
         }

@@ -66,7 +66,7 @@ bool AsyncCopies::report(const Attempt &attempt, const Region &region)
     if (after == by_target_.begin()) return false;
     const Copy &copy = std::prev(after)->second;
     if (copy.bytes.high <= attempt.address) return false;
-    if (Finding finding{inspector_.cause("race-async-copy", attempt.spot, copy.spot, &region),
+    if (Finding finding{inspector_.cause(Defect::race_async_copy, attempt.spot, copy.spot, &region),
                         inspector_.worker().position}) {
         finding.places({inspector_.here(name_of(attempt.how), attempt.spot.pc),
                         inspector_.place_of("write", copy.rank, Stack(copy.spot))});

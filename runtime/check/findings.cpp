@@ -40,7 +40,7 @@ Key key_of(const Cause &cause)
     const auto [low, high] = std::minmax({lasting(cause.first), lasting(cause.second)});
     const Region *region = cause.region;
     const Spot made = region ? region->allocation.spot() : Spot{};
-    return {mix(0, cause.what),
+    return {uintptr_t(cause.what),
             low.pc,
             low.caller,
             high.pc,
@@ -61,7 +61,8 @@ uint64_t signature_of(const Cause &cause)
     const char *kernel = cause.work && cause.work->kernel ? cause.work->kernel : "";
     const uint64_t memory =
         cause.region ? mix(hash(cause.region->allocation.spot()), cause.region->name) : 0;
-    return mix(mix(mix(memory, cause.what), kernel), hash(cause.first) + hash(cause.second));
+    return mix(mix(mix(memory, name_of(cause.what)), kernel),
+               hash(cause.first) + hash(cause.second));
 }
 
 bool is_thread(const Place &place) { return place.work && place.work->launch.id; }
@@ -100,7 +101,7 @@ Finding::Finding(const Cause &cause, uint64_t position) : cause_(cause)
             return;
         }
         entry = causes.known.emplace(key, Known{number_, serial}).first;
-        record_.emplace("finding").text("what", cause.what).number("number", number_);
+        record_.emplace("finding").text("what", name_of(cause.what)).number("number", number_);
         record_->number("signature", signature_of(cause));
     }
     number_ = entry->second.number;
@@ -128,16 +129,18 @@ Record &Finding::places(std::initializer_list<Place> places)
 Record &Finding::places(const Place *first, const Place *end)
 {
     if (end - first > 1) other_ = first[1];
-    Record &record = (*this)->open('[', "places");
+    Record &record = *operator->();
+    record.open('[', "places");
     for (const Place *place = first; place != end; ++place) {
-        record.open('{').text("role", place->role).stack("stack", place->stack);
-        record.site("site", place->site);
+        record.open('{').text("role", place->role);
+        record.stack("stack", place->stack).site("site", place->site);
         if (place->work) record.work("work", *place->work);
         if (is_thread(*place))
             record.index("block", block_of(*place)).index("thread", thread_of(*place));
         record.close('}');
     }
-    return record.close(']');
+    record.close(']');
+    return record;
 }
 
 void offer_stop(const Cause &cause, const Place &other)

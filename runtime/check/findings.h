@@ -6,7 +6,7 @@ namespace cuda4cpu::check {
 
 // What makes occurrences one cause. The order of the two spots does not matter.
 struct Cause {
-    const char *what; // a string literal, which cuda4cpu_debug/check/explain.py knows
+    Defect what;
     Spot first, second = {};
     const Region *region = nullptr;
     const Work *work = nullptr;
@@ -58,6 +58,7 @@ Spot spot_for(const Place &place);
 
 void forget_causes();
 
+using cuda4cpu::name_of;
 const char *name_of(Access access);
 
 } // namespace cuda4cpu::check

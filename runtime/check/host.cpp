@@ -22,7 +22,7 @@ struct Party {
 
     Place place() const { return {role, work ? work->stack : host_stack(spot.pc), work}; }
 
-    void report(const char *what, const Region &region, uintptr_t address, size_t size) const
+    void report(Defect what, const Region &region, uintptr_t address, size_t size) const
     {
         if (Finding finding{{what, spot, {}, &region}})
             finding.places({place()}).memory(region, address).number("size", size);
@@ -38,7 +38,8 @@ bool check_bounds(const Party &party, const Region &region, uintptr_t address, s
 {
     const bool is_inside = region.holds(address, size);
     if (!is_inside || region.freed)
-        party.report(is_inside ? "use-after-free" : "out-of-bounds", region, address, size);
+        party.report(is_inside ? Defect::use_after_free : Defect::out_of_bounds, region, address,
+                     size);
     return is_inside && !region.freed;
 }
 
@@ -72,7 +73,7 @@ void check_order(const Party &party, Region &region, uintptr_t address, size_t s
             if (is_family && precedes_relative(*span.track, stamp, *party.work)) continue;
             is_reported = true;
             const Place other = place_of(stamp, *span.track);
-            if (Finding finding{{"race", party.spot, other.stack.spot(), &region}}) {
+            if (Finding finding{{Defect::race, party.spot, other.stack.spot(), &region}}) {
                 finding.places({party.place(), other}).memory(region, at);
                 finding->number("size", size)
                     .text("distance", is_family    ? "family"
@@ -98,11 +99,11 @@ __attribute__((noinline)) void check_host_access(const Party &party, Region &reg
     case Space::device_variable:
     case Space::constant_variable:
         if (region.holds(address, size) && misuses_variable(party, region, address, size))
-            party.report("device-pointer", region, address, size);
+            party.report(Defect::device_pointer, region, address, size);
         return;
     case Space::device:
     case Space::device_heap:
-        return party.report("device-pointer", region, address, size);
+        return party.report(Defect::device_pointer, region, address, size);
     case Space::registered:
         size = std::min(size, region.bytes.high - address); // the rest is ordinary memory
         break;
@@ -112,7 +113,7 @@ __attribute__((noinline)) void check_host_access(const Party &party, Region &reg
     if (!check_bounds(party, region, address, size)) return;
     if (!writes(party.how) && !region.initialized && region.looks_fresh(address, size)) {
         region.settle(address, size);
-        party.report("uninitialized", region, address, size);
+        party.report(Defect::uninitialized, region, address, size);
     }
     if (!is_plain(party.how)) see_flag(nullptr, last_flag = address);
     if (party.how == Access::read) last_read = address, last_reader = party.spot;
@@ -236,7 +237,7 @@ void check_part(const std::shared_ptr<Work> &work, const api::Copy &copy)
 __thread const Work *routine;
 __thread Tick routine_tick;
 
-void report_operand(const char *what, Access how, const api::Operand &operand, const Region *region,
+void report_operand(Defect what, Access how, const api::Operand &operand, const Region *region,
                     uintptr_t address, size_t size)
 {
     const Party party = party_of(*routine, how);
@@ -253,7 +254,7 @@ void check_written(const api::Operand &operand, Region &region, uintptr_t start,
     const auto step = size_t(operand.element_size);
     for (uintptr_t at = start; at + step <= start + size; at += step) {
         if (region.shadow.has_write(at, step, long_ago) || !region.looks_fresh(at, step)) continue;
-        return report_operand("uninitialized", Access::read, operand, &region, at, step);
+        return report_operand(Defect::uninitialized, Access::read, operand, &region, at, step);
     }
 }
 
@@ -315,14 +316,14 @@ void check_operand(const api::Operand &operand)
     const uintptr_t start = uintptr_t(operand.data) + offset;
     if (api::unlisted_variable_bytes(operand.data + offset)) return;
     const Region *region = find_region(start).region;
-    const char *fault = nullptr;
+    Defect fault = Defect::none;
     if (!region)
-        fault = operand.data ? "host-pointer" : "wild-address";
+        fault = operand.data ? Defect::host_pointer : Defect::wild_address;
     else if (!region->holds(start, bytes_before_seam(operand.data + offset, size)))
-        fault = "out-of-bounds";
+        fault = Defect::out_of_bounds;
     else if (region->freed)
-        fault = "use-after-free";
-    if (fault) return report_operand(fault, how, operand, region, start, size);
+        fault = Defect::use_after_free;
+    if (fault != Defect::none) return report_operand(fault, how, operand, region, start, size);
     operand.for_each_run([&](int64_t index, int64_t count) {
         const api::Rows run = {operand.data + index * operand.element_size, 0, 0};
         for_each_part(run, run, {size_t(count * operand.element_size), 1, 1},

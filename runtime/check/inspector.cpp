@@ -181,7 +181,7 @@ Place Inspector::here(const char *role, uintptr_t pc) const
     return place_of(role, rank_, stack);
 }
 
-Finding Inspector::fault(const char *what, Spot spot, const Region *region)
+Finding Inspector::fault(Defect what, Spot spot, const Region *region)
 {
     faulted_[rank_] = true;
     return Finding(cause(what, spot, {}, region), worker_->position);

@@ -91,13 +91,12 @@ public:
     {
         if (root_frames_[rank_]) walk_frames(frame, root_frames_[rank_], visit);
     }
-    Cause cause(const char *what, Spot first, Spot second = {},
-                const Region *region = nullptr) const
+    Cause cause(Defect what, Spot first, Spot second = {}, const Region *region = nullptr) const
     {
         return {what, first, second, region, &order.work()};
     }
     // An occurrence that may make the thread crash, which is then no news.
-    Finding fault(const char *what, Spot spot, const Region *region = nullptr);
+    Finding fault(Defect what, Spot spot, const Region *region = nullptr);
     bool has_faulted() const { return faulted_[rank_]; }
     // Fails the launch, as a GPU would, and leaves the thread for good.
     [[noreturn]] void stop_thread();
@@ -120,7 +119,7 @@ private:
     bool check_place(const Attempt &attempt, SiteEntry &entry, Region *&region);
     void check_initialized(const Attempt &attempt, Region &region);
     Region *judge_stray(const Attempt &attempt, SiteEntry &entry);
-    void report_access(const char *what, const Attempt &attempt, const Region *region);
+    void report_access(Defect what, const Attempt &attempt, const Region *region);
     void finish_load();
 
     Inspector *next_ = nullptr;

@@ -139,28 +139,19 @@ class Kernels final : public KernelObserver {
         inspector->copies.pass(barrier);
     }
 
-    void block_deadlocks(const debug::Worker &) override { inspector->meetings.report_deadlock(); }
-
-    void thread_fails(const debug::Worker &, Site site, const char *condition) override
+    void fault_occurs(const Fault &fault) override
     {
+        if (fault.what == Defect::deadlock) return inspector->meetings.report_deadlock();
         Place place = inspector->here("fault", 0);
-        place.site = site;
-        if (Finding finding = inspector->fault(condition ? "assert" : "trap", spot_for(place)))
-            finding.places({place}).text("condition", condition ? condition : "");
+        place.site = fault.site;
+        if (Finding finding = inspector->fault(fault.what, spot_for(place)))
+            finding.places({place}).details(fault);
     }
 
     void thread_accesses(void *pc, const void *address, size_t size, bool writes) override
     {
         inspector->access({uintptr_t(pc)}, uintptr_t(address), size,
                           writes ? Access::write : Access::read);
-    }
-
-    void thread_faults(Site site, const char *kind, const char *message) override
-    {
-        Place place = inspector->here("fault", 0);
-        place.site = site;
-        if (Finding finding = inspector->fault("worded", spot_for(place)))
-            finding.places({place}).text("kind", kind).text("message", message);
     }
 };
 

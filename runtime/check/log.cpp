@@ -12,8 +12,6 @@
 namespace cuda4cpu::check {
 namespace {
 
-constexpr std::string_view hex_digits = "0123456789abcdef";
-
 const char *name_of(Space space)
 {
     switch (space) {
@@ -63,7 +61,9 @@ void create_files()
     if (memory == MAP_FAILED) cannot_write();
     close(file);
     mapped_counts = static_cast<Counts *>(memory);
-    Record("start").number("version", log_version).write();
+    Record record("start");
+    record.number("version", log_version);
+    record.write();
 }
 
 } // namespace
@@ -82,63 +82,6 @@ bool is_log_open() { return mapped_counts; }
 
 Counts &counts() { return *mapped_counts; }
 
-void Record::begin_value(const char *key)
-{
-    if (!text_.empty() && text_.back() != '{' && text_.back() != '[') append(",");
-    if (!key) return;
-    append("\"");
-    append(key);
-    append("\":");
-}
-
-Record &Record::open(char bracket, const char *key)
-{
-    begin_value(key);
-    text_.push_back(bracket);
-    return *this;
-}
-
-Record &Record::close(char bracket)
-{
-    text_.push_back(bracket);
-    return *this;
-}
-
-Record &Record::text(const char *key, std::string_view value)
-{
-    open('"', key);
-    for (unsigned char byte : value) {
-        if (byte >= ' ' && byte != '"' && byte != '\\') {
-            text_.push_back(char(byte));
-            continue;
-        }
-        append("\\u00");
-        text_.insert(text_.end(), {hex_digits[byte >> 4], hex_digits[byte & 15]});
-    }
-    return close('"');
-}
-
-Record &Record::number(const char *key, uint64_t value)
-{
-    char digits[20];
-    begin_value(key);
-    text_.insert(text_.end(), digits, std::to_chars(digits, std::end(digits), value).ptr);
-    return *this;
-}
-
-Record &Record::index(const char *key, debug::Index3 value)
-{
-    open('[', key);
-    for (uint32_t part : {value.x, value.y, value.z}) number(nullptr, part);
-    return close(']');
-}
-
-Record &Record::site(const char *key, Site site)
-{
-    if (!site.file) return *this;
-    return open('[', key).text(nullptr, site.file).number(nullptr, site.line).close(']');
-}
-
 // Each frame is a module, an offset inside the call, and the module's build id.
 Record &Record::stack(const char *key, const Stack &stack)
 {
@@ -146,12 +89,11 @@ Record &Record::stack(const char *key, const Stack &stack)
     for (uint32_t frame = 0; frame < stack.depth; ++frame) {
         const auto place = locate(stack.pcs[frame] - 1);
         if (!place) break;
-        open('[').text(nullptr, place->path).number(nullptr, place->offset).open('"');
-        for (unsigned char byte : place->build_id)
-            text_.insert(text_.end(), {hex_digits[byte >> 4], hex_digits[byte & 15]});
-        close('"').close(']');
+        open('[').text(nullptr, place->path).number(nullptr, place->offset);
+        hex(nullptr, place->build_id).close(']');
     }
-    return close(']');
+    close(']');
+    return *this;
 }
 
 Record &Record::work(const char *key, const Work &work)
@@ -165,25 +107,28 @@ Record &Record::work(const char *key, const Work &work)
         text("kernel", work.kernel).index("grid", launch.grid).index("block", launch.block);
         number("dynamic_shared", launch.dynamic_shared).site("site", launch.site);
     }
-    return close('}');
+    close('}');
+    return *this;
 }
 
 Record &Record::memory(const Region &region, uintptr_t address)
 {
     open('{', "memory").text("space", name_of(region.space));
     text("name", region.name).number("start", region.bytes.low).number("address", address);
-    number("size", region.bytes.size()).stack("allocation", region.allocation);
+    number("size", region.bytes.size());
+    stack("allocation", region.allocation);
     if (region.freed) stack("release", region.release);
-    return close('}');
+    close('}');
+    return *this;
 }
 
 void Record::write()
 {
-    append("}\n");
+    close('}').end_line();
+    const std::string_view line = view();
     const int saved_errno = errno;
     const int file = ::open(log_path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-    if (file < 0 || ::write(file, text_.data(), text_.size()) != ssize_t(text_.size()))
-        cannot_write();
+    if (file < 0 || ::write(file, line.data(), line.size()) != ssize_t(line.size())) cannot_write();
     ::close(file);
     errno = saved_errno;
 }
@@ -194,8 +139,11 @@ void log_unchecked(const char *reason, const char *kernel)
     std::lock_guard lock(mutex);
     if (the<Map<std::pair<const char *, const char *>, bool>>()
             .insert({{reason, lasting(kernel)}, 0})
-            .second)
-        Record("unchecked").text("reason", reason).text("kernel", kernel).write();
+            .second) {
+        Record record("unchecked");
+        record.text("reason", reason).text("kernel", kernel);
+        record.write();
+    }
 }
 
 } // namespace cuda4cpu::check

@@ -6,7 +6,7 @@
 #pragma once
 #include "check/regions.h"
 #include "check/timeline.h"
-#include <string_view>
+#include "report/json.h"
 
 namespace cuda4cpu::check {
 
@@ -29,30 +29,17 @@ bool open_log();
 bool is_log_open();
 Counts &counts();
 
-// One line of the log. Keys are given only inside objects.
-class Record {
+// One line of the log.
+class Record : public Json {
 public:
     explicit Record(const char *event) { open('{').text("event", event); }
 
-    Record &text(const char *key, std::string_view value);
-    Record &number(const char *key, uint64_t value);
-    Record &index(const char *key, debug::Index3 value);
-    Record &site(const char *key, Site site);
     Record &stack(const char *key, const Stack &stack);
     Record &work(const char *key, const Work &work);
     // An address in or near a region.
     Record &memory(const Region &region, uintptr_t address);
 
-    Record &open(char bracket, const char *key = nullptr);
-    Record &close(char bracket);
-
     void write();
-
-private:
-    void begin_value(const char *key);
-    void append(std::string_view text) { text_.insert(text_.end(), text.begin(), text.end()); }
-
-    Vector<char> text_;
 };
 
 // Says, once, that something is not checked.

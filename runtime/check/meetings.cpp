@@ -46,16 +46,16 @@ void Meetings::open_barrier()
 {
     auto absent = uint32_t(volume(inspector_.worker().launch->block));
     for (const Party &party : parties_) absent -= party.count;
-    if (parties_.size() > 1) report_parties("divergent-barrier", parties_, absent);
+    if (parties_.size() > 1) report_parties(Defect::divergent_barrier, parties_, absent);
     // Threads that have returned miss every later barrier too, which is all one cause.
     if (absent && !parties_.empty() && !std::exchange(has_missed_barrier_, true))
-        report_parties("missed-barrier", {parties_.front()}, absent);
+        report_parties(Defect::missed_barrier, {parties_.front()}, absent);
     parties_.clear();
     forget_undefined_values();
     inspector_.order.pass_barrier();
 }
 
-void Meetings::report_parties(const char *what, const Vector<Party> &parties, uint32_t absent)
+void Meetings::report_parties(Defect what, const Vector<Party> &parties, uint32_t absent)
 {
     const Place &first = parties.front().first, &last = parties.back().first;
     Finding finding(inspector_.cause(what, spot_for(first), spot_for(last)), first.position);
@@ -66,12 +66,7 @@ void Meetings::report_parties(const char *what, const Vector<Party> &parties, ui
     for (const Party &party : parties) {
         const Fiber &thread = inspector_.worker().fibers[party.first.rank];
         finding->open('{').number("count", party.count).number("ordinal", party.first.site.ordinal);
-        if (thread.state == FiberState::at_warp_function) finding->number("mask", thread.warp_mask);
-        if (thread.state == FiberState::at_tile_function) finding->number("tile", thread.warp_mask);
-        if (thread.state == FiberState::at_phase)
-            finding->number("lacks", reinterpret_cast<const Phases *>(thread.warp_mask)->pending());
-        if (thread.state == FiberState::at_grid_barrier) finding->number("grid", 1);
-        finding->number("at_barrier", thread.state == FiberState::at_barrier).close('}');
+        finding->details(wait_of(thread)).close('}');
     }
     finding->close(']').number("absent", absent);
 }
@@ -85,10 +80,10 @@ void Meetings::call_warp_function(const WarpCall &call)
 
     const bool is_width_valid =
         call.width && call.width <= lanes_per_warp && (call.width & (call.width - 1)) == 0;
-    const char *what = !names(thread.warp_mask, thread.rank)    ? "mask-omits-caller"
-                       : is_shuffle(call.op) && !is_width_valid ? "shuffle-width"
-                                                                : nullptr;
-    if (!what) return;
+    const Defect what = !names(thread.warp_mask, thread.rank)    ? Defect::mask_omits_caller
+                        : is_shuffle(call.op) && !is_width_valid ? Defect::shuffle_width
+                                                                 : Defect::none;
+    if (what == Defect::none) return;
     if (Finding finding = inspector_.fault(what, spot_for(place))) {
         finding.places({place}).number("mask", thread.warp_mask).number("width", call.width);
         finding->number("lane", thread.rank % lanes_per_warp);
@@ -114,7 +109,7 @@ void Meetings::complete_warp_function(uint32_t first_rank, uint64_t lanes, const
             const Undefined read = {warp_calls_[rank], thread.site, rank, source,
                                     thread.warp_mask,  true};
             if (op == WarpOp::shuffle)
-                report_absent_source(read, "absent-source", {});
+                report_absent_source(read, Defect::absent_source, {});
             else
                 changes.emplace_back(rank, read);
         } else if (const uint32_t from = holds_undefined_value(rank) ? rank : first_rank + source;
@@ -132,12 +127,12 @@ void Meetings::complete_warp_function(uint32_t first_rank, uint64_t lanes, const
 void Meetings::report_undefined_value(Spot store)
 {
     Undefined &value = undefined_[inspector_.rank()];
-    report_absent_source(value, value.is_certain ? "absent-source" : "absent-source-perhaps",
-                         store);
+    report_absent_source(
+        value, value.is_certain ? Defect::absent_source : Defect::absent_source_perhaps, store);
     value.origin.depth = 0;
 }
 
-void Meetings::report_absent_source(const Undefined &read, const char *what, Spot store)
+void Meetings::report_absent_source(const Undefined &read, Defect what, Spot store)
 {
     const Place places[] = {inspector_.place_of("call", read.reader, read.origin, read.site),
                             inspector_.here("write", store.pc)};
@@ -169,7 +164,7 @@ void Meetings::report_deadlock()
     }
     // The barrier is only where the others have got to.
     std::rotate(parties.begin(), parties.begin() + ptrdiff_t(at_barriers), parties.end());
-    if (!parties.empty()) report_parties("deadlock", parties, absent);
+    if (!parties.empty()) report_parties(Defect::deadlock, parties, absent);
 }
 
 } // namespace cuda4cpu::check

@@ -42,8 +42,8 @@ private:
         bool is_certain;
     };
 
-    void report_parties(const char *what, const Vector<Party> &parties, uint32_t absent);
-    void report_absent_source(const Undefined &read, const char *what, Spot store);
+    void report_parties(Defect what, const Vector<Party> &parties, uint32_t absent);
+    void report_absent_source(const Undefined &read, Defect what, Spot store);
     void forget_undefined_values();
 
     Inspector &inspector_;

@@ -8,7 +8,7 @@
 namespace cuda4cpu::check {
 namespace {
 
-constexpr const char *race = "race", *same_value = "race-same-value";
+constexpr Defect race = Defect::race, same_value = Defect::race_same_value;
 
 // Who has taken part in a race between stores. The cell keeps only the last of them, but each may
 // read what it has stored itself, as may its block after a barrier.
@@ -86,22 +86,23 @@ void note_guess(uint32_t site)
     if (mark_as_guess(site)) Record("guess").stack("stack", Stack(spot_of(site))).write();
 }
 
-// For accesses that may conflict and are not ordered. Null if all is well.
-const char *Races::name_conflict(Access earlier, Distance distance) const
+// For accesses that may conflict and are not ordered. Defect::none if all is well.
+Defect Races::name_conflict(Access earlier, Distance distance) const
 {
     const Access now = attempt_->how;
     if (is_atomic(earlier) && is_atomic(now))
-        return distance >= Distance::launch ? "race-atomic-scope" : nullptr;
+        return distance >= Distance::launch ? Defect::race_atomic_scope : Defect::none;
     const bool both_store = writes(earlier) && writes(now);
     if (is_volatile(earlier) && is_volatile(now)) {
-        if (both_store) return "race-volatile-stores";
+        if (both_store) return Defect::race_volatile_stores;
         // Lanes that poll a flag do not count on lockstep.
         const bool is_flag = inspector_.order.has_release(attempt_->address) ||
                              (writes(now) && inspector_.order.has_fenced(inspector_.rank()));
-        return distance == Distance::warp && !is_flag ? "race-warp-synchronous" : nullptr;
+        return distance == Distance::warp && !is_flag ? Defect::race_warp_synchronous
+                                                      : Defect::none;
     }
     if (distance == Distance::warp && (is_volatile(earlier) || is_volatile(now)))
-        return "race-warp-synchronous";
+        return Defect::race_warp_synchronous;
     return race;
 }
 
@@ -117,10 +118,11 @@ bool Races::is_ordered_conflict(Stamp earlier, Conflict &conflict, Range bytes)
     const Distance distance =
         inspector_.order.distance(inspector_.rank(), earlier, attempt_->address);
     if (distance == Distance::ordered) return true;
-    const char *what = name_conflict(before, distance);
-    if (what && (!conflict.what || (what == race && conflict.what != race)))
+    Defect what = name_conflict(before, distance);
+    if (what == Defect::none) return false;
+    if (!conflict.exists() || (what == race && conflict.what != race))
         conflict = {what, earlier, distance, bytes, false, inspector_.order.track_of(earlier)};
-    else if (what && conflict.bytes.high == bytes.low)
+    else if (conflict.bytes.high == bytes.low)
         conflict.bytes.high = bytes.high;
     return false;
 }
@@ -140,7 +142,7 @@ void Races::check_cell(Cell cell, Range bytes)
                 access_of(other) != Access::read)
                 cell.set(slot, 0);
         }
-        conflicts_[1].was_uninitialized |= conflicts_[1].what && last < oldest_;
+        conflicts_[1].was_uninitialized |= conflicts_[1].exists() && last < oldest_;
         return;
     }
 
@@ -177,13 +179,13 @@ void Races::check(const Attempt &attempt, Region &region)
 {
     attempt_ = &attempt;
     oldest_ = region.is_shared() ? inspector_.block : long_ago;
-    conflicts_[0].what = conflicts_[1].what = nullptr;
+    conflicts_[0].what = conflicts_[1].what = Defect::none;
     if (is_store(attempt.how)) inspector_.in_flight.set(attempt.stamp, attempt.address);
     region.shadow.for_each(attempt.address, attempt.size, oldest_,
                            [&](Cell cell, uintptr_t address, size_t size) {
                                check_cell(cell, {address, address + size});
                            });
-    if (conflicts_[0].what || conflicts_[1].what) judge(region);
+    if (conflicts_[0].exists() || conflicts_[1].exists()) judge(region);
 }
 
 void Races::judge(const Region &region)
@@ -210,14 +212,14 @@ void Races::judge(const Region &region)
             racing_stores.add(address, with_write.track->position_at(tick_of(earlier)), earlier);
             racing_stores.add(address, position, attempt.stamp);
         }
-        if (follows_store || (!with_write.what && has_stored(conflicts_[1].bytes.low)))
+        if (follows_store || (!with_write.exists() && has_stored(conflicts_[1].bytes.low)))
             return hold_store(region);
     } else if (!writes(attempt.how) && follows_store && has_stored(with_write.bytes.low)) {
         with_write.what = same_value;
     }
     const Place place = inspector_.here(name_of(attempt.how), attempt.spot.pc);
     for (const Conflict &conflict : conflicts_)
-        if (conflict.what) report(conflict, attempt, place, region);
+        if (conflict.exists()) report(conflict, attempt, place, region);
 }
 
 void Races::hold_store(const Region &region)
@@ -226,13 +228,13 @@ void Races::hold_store(const Region &region)
     pending_.attempt = *attempt_;
     pending_.place = inspector_.here(name_of(attempt_->how), attempt_->spot.pc);
     std::copy_n(conflicts_, 2, pending_.conflicts);
-    const Range bytes = conflicts_[conflicts_[0].what ? 0 : 1].bytes;
+    const Range bytes = conflicts_[conflicts_[0].exists() ? 0 : 1].bytes;
     pending_.compared = {bytes.low, bytes.low + std::min(bytes.size(), sizeof pending_.before)};
     std::memcpy(pending_.before, reinterpret_cast<void *>(bytes.low), pending_.compared.size());
     // A debugger has to stop now, whatever the verdict.
     for (const Conflict &conflict : conflicts_)
-        for (const char *what : {conflict.what, same_value})
-            if (conflict.what)
+        for (Defect what : {conflict.what, same_value})
+            if (conflict.exists())
                 offer_stop(inspector_.cause(what, attempt_->spot,
                                             spot_of(site_of(conflict.earlier)), &region),
                            place_of(conflict.earlier, *conflict.track));
@@ -247,7 +249,7 @@ void Races::judge_pending_store()
     for (Conflict &conflict : pending_.conflicts) {
         if (conflict.what == race && is_same && !is_atomic(access_of(conflict.earlier)))
             conflict.what = same_value;
-        if (conflict.what) report(conflict, pending_.attempt, pending_.place, region);
+        if (conflict.exists()) report(conflict, pending_.attempt, pending_.place, region);
     }
 }
 

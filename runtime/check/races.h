@@ -60,12 +60,14 @@ public:
 
 private:
     struct Conflict {
-        const char *what = nullptr;
+        Defect what = Defect::none;
         Stamp earlier = 0;
         Distance distance = Distance::ordered;
         Range bytes;
         bool was_uninitialized = false;
         std::shared_ptr<const Track> track;
+
+        bool exists() const { return what != Defect::none; }
     };
 
     struct PendingStore {
@@ -79,7 +81,7 @@ private:
 
     void check_cell(Cell cell, Range bytes);
     bool is_ordered_conflict(Stamp earlier, Conflict &conflict, Range bytes);
-    const char *name_conflict(Access earlier, Distance distance) const;
+    Defect name_conflict(Access earlier, Distance distance) const;
     void judge(const Region &region);
     void hold_store(const Region &region);
     void report(const Conflict &conflict, const Attempt &attempt, const Place &place,

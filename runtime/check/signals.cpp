@@ -20,7 +20,8 @@ namespace {
             inspector->walk_from(frame, [&](uintptr_t pc) { stack.push(pc); });
         // Which instruction first meets the end of the stack is chance.
         const Spot spot = is_overflow ? Spot() : stack.spot();
-        if (Finding finding = inspector->fault(is_overflow ? "stack-overflow" : "crash", spot)) {
+        if (Finding finding =
+                inspector->fault(is_overflow ? Defect::stack_overflow : Defect::crash, spot)) {
             finding.places({inspector->place_of("fault", inspector->rank(), stack)});
             finding->number("signal", signal.si_signo).number("address", address);
             finding->number("stack_size", inspector->stack_size);
@@ -40,7 +41,7 @@ void handle(int number, siginfo_t *signal, void *data)
     if (was_sent) return void(std::raise(number));
     Stack stack = host_stack(sanitize::program_counter(context));
     ++stack.pcs[0];
-    if (Finding finding{{"crash", stack.spot()}}) {
+    if (Finding finding{{Defect::crash, stack.spot()}}) {
         finding.places({{"fault", stack}}).number("signal", number);
         finding->number("address", uintptr_t(signal->si_addr));
     }

@@ -48,7 +48,7 @@ struct Operand {
     }
 };
 
-void report(const char *what, Spot spot, const Type *type, const char *operation,
+void report(Defect what, Spot spot, const Type *type, const char *operation,
             std::initializer_list<Operand> operands)
 {
     if (!inspector) return;
@@ -66,10 +66,12 @@ void report(const char *what, Spot spot, const Type *type, const char *operation
 } // namespace
 } // namespace cuda4cpu::check
 
+using cuda4cpu::Defect;
+
 #define ARITHMETIC(name, operation)                                                                \
     CUDA4CPU_HOOK void __ubsan_handle_##name##_overflow(OneType *data, uintptr_t a, uintptr_t b)   \
     {                                                                                              \
-        report("overflow", CUDA4CPU_CALLING_SPOT, data->type, operation,                           \
+        report(Defect::overflow, CUDA4CPU_CALLING_SPOT, data->type, operation,                     \
                {{data->type, a}, {data->type, b}});                                                \
     }
 
@@ -80,17 +82,17 @@ ARITHMETIC(divrem, "/")
 
 CUDA4CPU_HOOK void __ubsan_handle_negate_overflow(OneType *data, uintptr_t value)
 {
-    report("overflow", CUDA4CPU_CALLING_SPOT, data->type, "-", {{data->type, value}});
+    report(Defect::overflow, CUDA4CPU_CALLING_SPOT, data->type, "-", {{data->type, value}});
 }
 
 CUDA4CPU_HOOK void __ubsan_handle_shift_out_of_bounds(TwoTypes *data, uintptr_t, uintptr_t count)
 {
-    report("shift", CUDA4CPU_CALLING_SPOT, data->first, "", {{data->second, count}});
+    report(Defect::shift, CUDA4CPU_CALLING_SPOT, data->first, "", {{data->second, count}});
 }
 
 CUDA4CPU_HOOK void __ubsan_handle_out_of_bounds(TwoTypes *data, uintptr_t index)
 {
-    report("index", CUDA4CPU_CALLING_SPOT, data->first, "", {{data->second, index}});
+    report(Defect::index, CUDA4CPU_CALLING_SPOT, data->first, "", {{data->second, index}});
 }
 
 CUDA4CPU_HOOK void __ubsan_handle_type_mismatch_v1(Mismatch *data, uintptr_t address)
@@ -109,7 +111,7 @@ CUDA4CPU_HOOK void cuda4cpu_check_alignment(uintptr_t address, size_t alignment)
 // The compiler has left no code to go on with.
 CUDA4CPU_HOOK [[noreturn]] void __ubsan_handle_missing_return(SourceLocation *location)
 {
-    report("missing-return", CUDA4CPU_CALLING_SPOT, nullptr, "", {});
+    report(Defect::missing_return, CUDA4CPU_CALLING_SPOT, nullptr, "", {});
     if (inspector) inspector->stop_thread();
     cuda4cpu::fatal(location->file + (":" + std::to_string(location->line)) +
                     ": this function has ended without returning a value");

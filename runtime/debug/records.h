@@ -14,7 +14,7 @@ void cuda4cpu_on_api_error(const char *function, const char *error);
 void cuda4cpu_on_launch(const cuda4cpu::debug::Launch *launch);
 
 // The calling worker's block has a fault, which has just been reported. `kind` is "assert", "trap",
-// "divergent-barrier" or "deadlock".
+// "texture", "divergent-barrier" or "deadlock".
 void cuda4cpu_on_fault(const char *kind);
 
 // The checker has come to the finding that CUDA4CPU_CHECK_STOP names. If another CUDA thread has a

@@ -65,9 +65,9 @@ bool Worker::open_barrier()
     if (kernel_observer) {
         kernel_observer->barrier_opens(*this);
     } else if (barrier_sites_differ_) {
-        report_divergent_barrier(*this);
+        print_fault(Fault::of_waits(Defect::divergent_barrier, *this));
     } else if (live_ < size_ && !early_return_reported_) {
-        report_divergent_barrier(*this);
+        print_fault(Fault::of_waits(Defect::missed_barrier, *this));
         early_return_reported_ = true;
     }
     if (grid_op_ != GridOp::none && !pass_grid_barrier()) return false;

@@ -164,7 +164,7 @@ bool Worker::survives_stall()
     if (outcome_ == Outcome::deadlocked)
         announce_deadlock();
     else if (seat_->take_warning())
-        report_long_wait(*this, seat_->unstarted_blocks());
+        print_fault(Fault::of_waits(Defect::long_wait, *this, seat_->unstarted_blocks()));
     return outcome_ == Outcome::completed;
 }
 

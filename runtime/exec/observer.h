@@ -3,6 +3,7 @@
 #pragma once
 #include "exec/grid.h"
 #include "exec/warp_results.h"
+#include "report/text.h"
 #include <cuda4cpu/phases.h>
 
 namespace cuda4cpu {
@@ -44,16 +45,12 @@ public:
     virtual void thread_arrives(const Phases &, Scope) {}
     virtual void thread_passes(const Phases &, Scope) {}
 
-    // No thread of the block can ever go on. Each record says where its thread waits.
-    virtual void block_deadlocks(const debug::Worker &worker) = 0;
-
-    // `worker.running` has failed an assertion, or has trapped if there is no condition.
-    virtual void thread_fails(const debug::Worker &worker, Site site, const char *condition) = 0;
+    // The block deadlocks, or `worker.running` fails its launch. Faults of barriers do not come
+    // here: an observer finds those in barrier_opens.
+    virtual void fault_occurs(const Fault &fault) = 0;
 
     // The runtime accesses memory for the running thread, in the call that returns to `pc`.
     virtual void thread_accesses(void *pc, const void *address, size_t size, bool writes) = 0;
-    // That call fails the launch. `kind` is that of a finding.
-    virtual void thread_faults(Site site, const char *kind, const char *message) = 0;
 
 protected:
     ~KernelObserver() = default;
@@ -61,5 +58,13 @@ protected:
 
 // Null, or set before the first launch. It then reports the faults in place of the runtime.
 extern KernelObserver *kernel_observer;
+
+inline void report_fault(const Fault &fault)
+{
+    if (kernel_observer)
+        kernel_observer->fault_occurs(fault);
+    else
+        print_fault(fault);
+}
 
 } // namespace cuda4cpu

@@ -2,7 +2,6 @@
 #include "base/messages.h"
 #include "exec/worker.h"
 #include "report/describe.h"
-#include "report/text.h"
 #include <chrono>
 #include <cuda4cpu/services.h>
 
@@ -12,7 +11,7 @@ extern "C" [[noreturn]] void __assert_fail(const char *, const char *, unsigned,
                                            const char *) noexcept;
 
 using cuda4cpu::busy_worker;
-using cuda4cpu::kernel_observer;
+using cuda4cpu::Fault;
 using cuda4cpu::Outcome;
 using cuda4cpu::Site;
 
@@ -20,10 +19,7 @@ void cuda4cpu_assert_fail(const char *condition, const char *file, unsigned line
                           const char *function) noexcept
 {
     if (!busy_worker) __assert_fail(condition, file, line, function);
-    if (kernel_observer)
-        kernel_observer->thread_fails(*busy_worker, {file, line, 0}, condition);
-    else
-        report_assertion(*busy_worker, {file, line, 0}, function, condition);
+    report_fault(Fault::of_assertion(*busy_worker, {file, line, 0}, function, condition));
     busy_worker->fail(Outcome::assertion_failed);
 }
 
@@ -31,10 +27,7 @@ void __trap(Site site)
 {
     if (!busy_worker) cuda4cpu::fatal(describe(site) + ": __trap() was called outside a kernel");
     cuda4cpu::Worker &worker = *busy_worker;
-    if (kernel_observer)
-        kernel_observer->thread_fails(worker, site, nullptr);
-    else
-        report_trap(worker, site);
+    report_fault(Fault::of_trap(worker, site));
     worker.fail(Outcome::trapped);
 }
 

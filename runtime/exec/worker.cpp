@@ -7,7 +7,6 @@
 #include "exec/order.h"
 #include "exec/settings.h"
 #include "report/describe.h"
-#include "report/text.h"
 #include <atomic>
 #include <cstring>
 #include <cuda4cpu/builtins.h>
@@ -245,10 +244,7 @@ debug::Fiber *Worker::release_next()
 
 void Worker::announce_deadlock()
 {
-    if (kernel_observer)
-        kernel_observer->block_deadlocks(*this);
-    else
-        report_deadlock(*this, seat_->unstarted_blocks());
+    report_fault(Fault::of_waits(Defect::deadlock, *this, seat_->unstarted_blocks()));
 }
 
 inline void Worker::start_on_new_stack(Fiber *thread)

@@ -4,7 +4,6 @@
 #include "report/describe.h"
 #include <algorithm>
 #include <cstdio>
-#include <cuda4cpu/phases.h>
 #include <mutex>
 #include <set>
 
@@ -20,29 +19,26 @@ struct Group {
     std::vector<const Fiber *> threads;
 };
 
-std::string describe_wait(const Fiber &thread)
+std::string describe_wait(const Wait &wait)
 {
-    if (thread.state == FiberState::ended) return "returned";
-    std::string site = describe(thread.site);
-    if (thread.state == FiberState::in_loop) return "waiting in the loop at " + site;
-    if (thread.state == FiberState::at_activemask)
+    if (wait.state == FiberState::ended) return "returned";
+    std::string site = describe(wait.site);
+    if (wait.state == FiberState::in_loop) return "waiting in the loop at " + site;
+    if (wait.state == FiberState::at_activemask)
         return "waiting for the rest of the warp at " + site;
-    if (thread.site.ordinal) site += " (call " + std::to_string(thread.site.ordinal + 1) + ")";
-    if (thread.state == FiberState::at_barrier) return "waiting at the barrier at " + site;
-    if (thread.state == FiberState::at_grid_barrier)
+    if (wait.site.ordinal) site += " (call " + std::to_string(wait.site.ordinal + 1) + ")";
+    if (wait.state == FiberState::at_barrier) return "waiting at the barrier at " + site;
+    if (wait.state == FiberState::at_grid_barrier)
         return "waiting in the grid's barrier at " + site + " for the other blocks";
-    if (thread.state == FiberState::at_phase) {
-        const Phases barrier = *reinterpret_cast<const Phases *>(thread.warp_mask);
+    if (wait.state == FiberState::at_phase)
         return "waiting at the barrier at " + site + ", which lacks " +
-               std::to_string(barrier.pending()) + " of " + std::to_string(barrier.expected()) +
-               " arrivals";
-    }
-    if (thread.state == FiberState::at_tile_function)
+               std::to_string(wait.lacking) + " of " + std::to_string(wait.expected) + " arrivals";
+    if (wait.state == FiberState::at_tile_function)
         return "waiting in the tile function at " + site + " for the " +
-               std::to_string(thread.warp_mask) + " threads of the tile";
+               std::to_string(wait.tile_size) + " threads of the tile";
     char mask[19];
     std::snprintf(mask, sizeof mask, "0x%0*lx", cuda4cpu_debug.warp_size == 64 ? 16 : 8,
-                  thread.warp_mask);
+                  wait.lanes);
     return "waiting in the warp function at " + site + " for the lanes of mask " + mask;
 }
 
@@ -64,7 +60,7 @@ std::vector<Group> group_threads(const debug::Worker &worker)
         const Fiber &thread = worker.fibers[rank];
         // One file's name can be at several addresses, so the texts have the last word.
         if (rank == 0 || !same_wait(thread, worker.fibers[rank - 1])) {
-            std::string doing = describe_wait(thread);
+            std::string doing = describe_wait(wait_of(thread));
             auto same = [&](const Group &group) { return group.doing == doing; };
             current = std::find_if(groups.begin(), groups.end(), same) - groups.begin();
             if (current == groups.size()) groups.push_back({doing, {}});
@@ -121,9 +117,9 @@ const char *rule_of_waits(const std::vector<Group> &groups)
 }
 
 // Blocks that wait at the same places are one cause. Gives whether this one is new.
-bool report_waits(const debug::Worker &worker, const std::string &headline,
-                  uint64_t unstarted_blocks)
+bool print_waits(const Fault &fault, const std::string &headline)
 {
+    const debug::Worker &worker = fault.worker;
     const std::vector<Group> groups = group_threads(worker);
     std::string cause = headline;
     for (const Group &group : groups)
@@ -133,28 +129,27 @@ bool report_waits(const debug::Worker &worker, const std::string &headline,
     std::string help = "some thread, another stream or the host must store what the loop waits for";
     if (cause == headline)
         help = rule_of_waits(groups);
-    else if (unstarted_blocks)
-        help += "; " + std::to_string(unstarted_blocks) +
+    else if (fault.unstarted_blocks)
+        help += "; " + std::to_string(fault.unstarted_blocks) +
                 " more blocks cannot start until a resident one ends";
     print_groups(worker, headline, groups, help);
     return true;
 }
 
-} // namespace
-
-void report_divergent_barrier(const debug::Worker &worker)
+// Gives whether it is new.
+bool print_barrier(const debug::Worker &worker)
 {
     std::vector<Group> groups = group_threads(worker);
     std::set<std::string> sites;
     for (const Group &group : groups)
         if (group.threads[0]->state == FiberState::at_barrier) sites.insert(group.doing);
-    if (groups.size() == 1) return;
+    if (groups.size() == 1) return false;
 
     // Threads that have returned miss every later barrier too, which is all one cause.
     std::string cause = describe(worker.launch->kernel->site) + worker.launch->kernel->name;
     if (sites.size() > 1)
         for (const std::string &site : sites) cause += site;
-    if (!is_new(cause)) return;
+    if (!is_new(cause)) return false;
 
     print_groups(worker, "warning: divergent barrier", groups,
                  sites.size() > 1
@@ -162,52 +157,64 @@ void report_divergent_barrier(const debug::Worker &worker)
                        "the branch"
                      : "today's GPUs do not wait for threads that have returned; make sure that "
                        "no thread needs their work");
-    cuda4cpu_on_fault("divergent-barrier");
+    return true;
 }
 
-void report_deadlock(const debug::Worker &worker, uint64_t unstarted_blocks)
+// For a fault in the running thread. Gives whether it is new.
+bool print_failure(const Fault &fault)
 {
-    if (report_waits(worker, "error: deadlock", unstarted_blocks)) cuda4cpu_on_fault("deadlock");
+    const debug::Worker &worker = fault.worker;
+    const std::string site = describe(fault.site);
+    if (!is_new_in_launch(worker, site)) return false;
+
+    const std::string launch = describe(*worker.launch), thread = describe_thread(worker);
+    const std::string where = " at " + site + " in " + launch + ", " + thread;
+    std::string text;
+    if (fault.what == Defect::assertion)
+        text = site + ": " + fault.function + ": " + thread + ": Assertion `" + fault.condition +
+               "` failed.\n  in " + launch;
+    else if (fault.what == Defect::trap)
+        text = "cuda4cpu: error: __trap()" + where;
+    else
+        text = "cuda4cpu: error: " + (fault.message + where) + " [" + name_of(fault.kind) + "]";
+    print_report(text + "\n" + origin_line(worker));
+    return true;
 }
 
-void report_long_wait(const debug::Worker &worker, uint64_t unstarted_blocks)
-{
-    report_waits(worker, "warning: possible deadlock", unstarted_blocks);
-}
+} // namespace
 
-void report_assertion(const debug::Worker &worker, Site site, const char *function,
-                      const char *condition)
+// gdb/cuda4cpu_gdb/stops.py knows the words that the hook is given.
+void print_fault(const Fault &fault)
 {
-    if (!is_new_in_launch(worker, describe(site))) return;
-    print_report(describe(site) + ": " + function + ": " + describe_thread(worker) +
-                 ": Assertion `" + condition + "` failed.\n  in " + describe(*worker.launch) +
-                 "\n" + origin_line(worker));
-    cuda4cpu_on_fault("assert");
+    switch (fault.what) {
+    case Defect::divergent_barrier:
+    case Defect::missed_barrier:
+        if (print_barrier(fault.worker)) cuda4cpu_on_fault("divergent-barrier");
+        break;
+    case Defect::deadlock:
+        if (print_waits(fault, "error: deadlock")) cuda4cpu_on_fault("deadlock");
+        break;
+    case Defect::long_wait:
+        print_waits(fault, "warning: possible deadlock");
+        break;
+    case Defect::assertion:
+        if (print_failure(fault)) cuda4cpu_on_fault("assert");
+        break;
+    case Defect::trap:
+        if (print_failure(fault)) cuda4cpu_on_fault("trap");
+        break;
+    case Defect::texture:
+        if (print_failure(fault)) cuda4cpu_on_fault("texture");
+        break;
+    default:
+        fatal(std::string("only the checker can report ") + name_of(fault.what));
+    }
 }
 
 void explain_trap(const debug::Worker &worker, Site site, const char *why)
 {
     if (is_new_in_launch(worker, describe(site) + why))
         print_report("cuda4cpu: " + describe(site) + ": " + why + "\n");
-}
-
-void report_trap(const debug::Worker &worker, Site site)
-{
-    if (!is_new_in_launch(worker, describe(site))) return;
-    print_report("cuda4cpu: error: __trap() at " + describe(site) + " in " +
-                 describe(*worker.launch) + ", " + describe_thread(worker) + "\n" +
-                 origin_line(worker));
-    cuda4cpu_on_fault("trap");
-}
-
-void report_fault(const debug::Worker &worker, Site site, const char *kind,
-                  const std::string &message)
-{
-    if (!is_new_in_launch(worker, describe(site))) return;
-    print_report("cuda4cpu: error: " + message + " at " + describe(site) + " in " +
-                 describe(*worker.launch) + ", " + describe_thread(worker) + " [" + kind + "]\n" +
-                 origin_line(worker));
-    cuda4cpu_on_fault("texture");
 }
 
 } // namespace cuda4cpu

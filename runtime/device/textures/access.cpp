@@ -1,7 +1,6 @@
 // The faults of textures and surfaces, and the accesses of surfaces.
 #include "device/textures/access.h"
 #include "report/describe.h"
-#include "report/text.h"
 #include <algorithm>
 #include <cstring>
 
@@ -58,13 +57,10 @@ std::string describe_place(int type, const int (&at)[3], bool is_count)
 
 } // namespace
 
-void ImageCall::fail(const char *kind, const std::string &message) const
+void ImageCall::fail(FindingKind kind, const std::string &message) const
 {
     if (!busy_worker) fatal(describe(site) + ": " + message);
-    if (kernel_observer)
-        kernel_observer->thread_faults(site, kind, message.c_str());
-    else
-        report_fault(*busy_worker, site, kind, message);
+    report_fault(Fault::of_texture(*busy_worker, site, kind, message.c_str()));
     busy_worker->fail(Outcome::faulted);
 }
 
@@ -72,19 +68,22 @@ void ImageCall::refuse_object(uint64_t handle, bool is_surface, bool by_referenc
 {
     const std::string noun = noun_for(is_surface);
     if (image_objects.find(handle, is_surface))
-        fail("use-after-free", "use of a " + noun + " whose memory has been freed");
-    if (by_reference) fail("api-error", "use of a " + noun + " reference that is not bound");
+        fail(FindingKind::use_after_free, "use of a " + noun + " whose memory has been freed");
+    if (by_reference)
+        fail(FindingKind::api_error, "use of a " + noun + " reference that is not bound");
     if (image_objects.was_destroyed(handle))
-        fail("use-after-free", "use of a " + noun + " object that has been destroyed");
+        fail(FindingKind::use_after_free, "use of a " + noun + " object that has been destroyed");
     if (image_objects.find(handle, !is_surface))
-        fail("api-error", "use of a " + noun_for(!is_surface) + " object as a " + noun);
-    fail("api-error", "use of " + std::to_string(handle) + ", which is no " + noun + " object,");
+        fail(FindingKind::api_error, "use of a " + noun_for(!is_surface) + " object as a " + noun);
+    fail(FindingKind::api_error,
+         "use of " + std::to_string(handle) + ", which is no " + noun + " object,");
 }
 
 void ImageCall::refuse_type(const ImageObject &object, int wanted) const
 {
-    fail("undefined-behavior", std::string(name_of_type(wanted)) + " access to a " +
-                                   name_of_type(object.type) + " " + noun_for(object.is_surface));
+    fail(FindingKind::undefined_behavior, std::string(name_of_type(wanted)) + " access to a " +
+                                              name_of_type(object.type) + " " +
+                                              noun_for(object.is_surface));
 }
 
 } // namespace cuda4cpu::api
@@ -97,8 +96,9 @@ void cuda4cpu::access_surface(SurfaceName name, const SurfacePlace &place, void 
     const ImageObject &surface = call.find(name);
     if (!suits(place.type, surface.type)) call.refuse_type(surface, place.type);
     if (place.x & int(size - 1))
-        call.fail("misaligned", "misaligned " + describe_access(size, writes) + " at byte " +
-                                    std::to_string(place.x) + " (x counts bytes, not elements)");
+        call.fail(FindingKind::misaligned, "misaligned " + describe_access(size, writes) +
+                                               " at byte " + std::to_string(place.x) +
+                                               " (x counts bytes, not elements)");
 
     const Image &image = surface.levels[0];
     const int row = int(image.pitch), last_x = (row / int(size) - 1) * int(size);
@@ -111,7 +111,7 @@ void cuda4cpu::access_surface(SurfaceName name, const SurfacePlace &place, void 
         call.touch(address, size, writes);
         std::memcpy(writes ? address : value, writes ? value : address, size);
     } else if (mode == cudaBoundaryModeTrap) {
-        call.fail("out-of-bounds",
+        call.fail(FindingKind::out_of_bounds,
                   "out-of-bounds " + describe_access(size, writes) + " at " +
                       describe_place(place.type, {place.x, place.y, place.layer}, false) + " (of " +
                       describe_place(place.type, {row, image.height, image.depth}, true) + ")");

@@ -31,8 +31,7 @@ struct ImageCall {
             kernel_observer->thread_accesses(return_address, address, size, writes);
     }
 
-    // `kind` is that of a finding.
-    [[noreturn]] void fail(const char *kind, const std::string &message) const;
+    [[noreturn]] void fail(FindingKind kind, const std::string &message) const;
     [[noreturn]] void refuse_object(uint64_t handle, bool is_surface, bool by_reference) const;
     // The function is for objects of the type `wanted`.
     [[noreturn]] void refuse_type(const ImageObject &object, int wanted) const;
