@@ -150,9 +150,10 @@ CUDA4CPU_REDUCE(unsigned, xor)
     CUDA4CPU_INLINE cuda4cpu::LaneMask __match_all_sync(                                           \
         cuda4cpu::MaskArgument mask, T value, int *all_match, cuda4cpu::Site site = CUDA4CPU_HERE) \
     {                                                                                              \
-        *all_match = int(cuda4cpu::warp_call(uint32_t(cuda4cpu::WarpOp::match_all), mask,          \
-                                             cuda4cpu::detail::warp_bits(value), site));           \
-        return *all_match ? cuda4cpu::LaneMask(mask) : 0;                                          \
+        const uint64_t lanes = cuda4cpu::warp_call(uint32_t(cuda4cpu::WarpOp::match_all), mask,    \
+                                                   cuda4cpu::detail::warp_bits(value), site);      \
+        *all_match = lanes != 0;                                                                   \
+        return cuda4cpu::LaneMask(lanes);                                                          \
     }
 CUDA4CPU_EXCHANGES(int)
 CUDA4CPU_EXCHANGES(unsigned)

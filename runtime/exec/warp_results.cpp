@@ -61,8 +61,9 @@ uint64_t common_result(uint64_t lanes, const WarpCall *calls)
     case WarpOp::all:
         return equal_to(true) == lanes;
     case WarpOp::uniform:
-    case WarpOp::match_all:
         return equal_to(first.value) == lanes;
+    case WarpOp::match_all:
+        return equal_to(first.value) == lanes ? lanes : 0;
     default:
         auto total = int64_t(first.value);
         for_each_lane(lanes & (lanes - 1), [&](uint32_t lane) {

@@ -72,6 +72,8 @@ __global__ void divergence()
     // Lanes that have returned are not waited for.
     if (lane >= 20) return;
     assert(__ballot_sync(~0u, 1) == 0xfffff);
+    int all = 0;
+    assert(__match_all_sync(~0u, 5, &all) == 0xfffff && all == 1);
     assert(__activemask() == 0xfffff);
 }
 

@@ -152,6 +152,11 @@ __global__ void warps()
                  : "=r"(got)
                  : "r"(lane));
     assert(got == 9);
+    if (lane % 2 == 0) return;
+    asm volatile("{ .reg .pred p; match.all.sync.b32 %0|p, %2, -1; selp.u32 %1, 1, 0, p; }"
+                 : "=r"(got), "=r"(sum)
+                 : "r"(5));
+    assert(got == 0xaaaaaaaa && sum == 1);
 }
 
 // The second warp makes what the first takes; the third has no part in it.

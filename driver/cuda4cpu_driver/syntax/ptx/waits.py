@@ -51,8 +51,7 @@ def match(instruction: Instruction, operands: Operands) -> str:
     which, own = instruction.need(("any", "all")), instruction.type()
     result, source, mask = _with_mask(instruction, operands, 2)
     call = _call(operands, f"match_{which}", mask, operands.read(source, own))
-    lanes = "__got" if which == "any" else f"__got ? {mask} : 0"
-    return f"const auto __got = {call};" + operands.write_both(result, U32, lanes, "__got")
+    return f"const auto __got = {call};" + operands.write_both(result, U32, "__got", "__got != 0")
 
 
 def reduce(instruction: Instruction, operands: Operands) -> str:
