@@ -5,6 +5,7 @@
 #include <cuda4cpu/library/float16.h>
 #include <cuda4cpu/matrices.h>
 #include <cuda4cpu/phases.h>
+#include <cuda4cpu/ptx_constants.h>
 
 namespace cuda4cpu::ptx {
 

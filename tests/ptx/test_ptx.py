@@ -90,6 +90,58 @@ def test_instructions_follow_the_isa(build, cxx, flags):
     assert not wrong
 
 
+# The values are ptxas's.
+CONSTANTS = {
+    "-9 / 2": -4,
+    "-9 / 2U": 2**63 - 5,
+    "-9 % 4": 3,
+    "9 % 4 - 2 < 0": 0,
+    "-1 < 0": 1,
+    "-1U <= 0": 0,
+    "~0 >> 1": 2**63 - 1,
+    "-8 >> 1U": -4,
+    "(-8 & -1) / 2": -4,
+    "(-8 | 0U) > 0": 1,
+    "!5U - 1 < 0": 1,
+    "(1U < 2 && 3 != 4) - 2 >= 0": 0,
+    "0x8000000000000000 / 2": 2**62,
+    "0x7fffffffffffffff * 2 + 1 == -1": 1,
+    "(.s64)~0 < 0": 1,
+    "1 + (.u64)-2 < 0": 0,
+    "(0 ? 0U : -1) < 0": 1,
+    "1 ? (.s64)2 : (.u64)3": 2,
+    "1 << 65": 2,
+    "1 + 2 * 3 << 1 & 15 | 64 ^ 1": 79,
+    "WARP_SZ - 33 < 010 - 0b1000": 1,
+    "- -1": 1,
+}
+
+
+def test_constant_expressions_have_ptxs_types(build, cxx):
+    rows = [(text.replace("%", "%%"), "0", value) for text, value in CONSTANTS.items()]
+    rows += [("%1 / 2", "-9", -4), ("%1", "0xfffffff0u", -16), ("%1 >> 1", "true", 0)]
+    body = "".join(
+        f'asm("mov.s64 %0, {text};" : "=l"(got) : "n"({operand})); printf("%lld ", got);\n'
+        for text, operand, _ in rows
+    )
+    source = f"""#include <cstdio>
+        __global__ void evaluate() {{ long long got; {body} }}
+        int main() {{ evaluate<<<1, 1>>>(); return cudaDeviceSynchronize(); }}"""
+    printed = run(build(source, *WARNINGS, cxx=cxx)).stdout.split()
+    assert [(*row[:2], int(got)) for row, got in zip(rows, printed, strict=True)] == rows
+
+
+@needs_nvcc
+@pytest.mark.slow
+def test_ptxas_gives_the_constants_those_values(tmp_path):
+    start = 0x1122334455667788
+    (tmp_path / "constants.ptx").write_text(f""".version 8.0 .target sm_80 .address_size 64
+        .visible .global .u64 values[] = {{{start}, {", ".join(CONSTANTS)}}};""")
+    run("nvcc", "-arch=sm_80", "-cubin", "constants.ptx", cwd=tmp_path)
+    expected = struct.pack(f"<{1 + len(CONSTANTS)}q", start, *CONSTANTS.values())
+    assert expected in (tmp_path / "constants.cubin").read_bytes()
+
+
 @pytest.mark.parametrize("schedule", ["forward", "reverse", "random:3"])
 def test_statements_memory_and_waits(build, cxx, schedule):
     program = build(FOLDER / "statements.cu", "-g", *WARNINGS, cxx=cxx)

@@ -67,7 +67,8 @@ def _rewrite(source: Source, asm: Asm, operands: Operands) -> str:
             before += f"{bits} {name} = {initial};"
             after += f"{result} = $output<decltype({result}), {kind}>({name});"
         else:
-            heads.append(f"auto {name} [[maybe_unused]] = $input<{kind}>(")
+            read = "$immediate" if letter == "n" else f"$input<{kind}>"
+            heads.append(f"auto {name} [[maybe_unused]] = {read}(")
     code = translate(asm.text, operands)
 
     erased = start

@@ -28,8 +28,9 @@ _SPECIAL = {
 _EXACT_FLOAT = re.compile(r"0[fF]([0-9a-fA-F]{8})|0[dD]([0-9a-fA-F]{16})")
 _DECIMAL_FLOAT = re.compile(r"[-+]?(?=.*[.eE])(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _TERM = re.compile(
-    rf"(?P<number>0[xX][0-9a-fA-F]+|0[bB][01]+|\d+)U?|(?P<name>{NAME}(?:\.\w+)?)"
-    r"|[-+*/&|^~!()<>]|(?P<other>\S)"
+    r"(?P<number>0[xX][0-9a-fA-F]+|0[bB][01]+|\d+)(?P<unsigned>U)?|\(\s*\.(?P<cast>[su])64\s*\)"
+    r"|(?P<sign_matters><<|>>|[<>=!]=|[/<>?:]|%(?![\w$]))"
+    rf"|(?P<name>{NAME}(?:\.\w+)?)|&&|\|\||[-+*&|^~!()]|(?P<other>\S)"
 )
 
 
@@ -69,15 +70,26 @@ class Operands:
 
     def _integer(self, text: str) -> str:
         """A register's bits, or an expression of registers and whole numbers."""
+        terms = list(_TERM.finditer(text))
+        # Most are sums, as in addresses. Those stay plain C++, which is quicker when not optimized.
+        is_typed = any(term["sign_matters"] or term["cast"] for term in terms)
 
         def translate(term: re.Match[str]) -> str:
             if term["other"]:
                 raise Unsupported(f"with the operand '{text}'")
+            if term["cast"]:
+                return f"+($Cast<{int(term['cast'] == 'u')}>)"
             if name := term["name"]:
-                return _SPECIAL.get(name) or self._register(name).variable
-            return f"{term['number']}ull" if term["number"] else term[0]
+                bits, is_unsigned = _SPECIAL.get(name) or self._register(name).variable, "false"
+            elif term["number"]:
+                bits = f"{term['number']}ull"
+                is_unsigned = "true" if term["unsigned"] else f"{bits} >> 63 != 0"
+            else:
+                return term[0]
+            return f"$constant({bits}, {is_unsigned})" if is_typed else bits
 
-        return _TERM.sub(translate, text)
+        code = " ".join(map(translate, terms))
+        return f"({code}).bits" if is_typed else code
 
     def read(self, operand: str, kind: Type) -> str:
         if exact := _EXACT_FLOAT.fullmatch(operand):
