@@ -62,14 +62,15 @@ class _Numbers:
     def __init__(self, instruction: Instruction, operands: Operands) -> None:
         self.operands = operands
         self.mode = _MODES[instruction.take(_MODES) or "rn"]
-        self.flushes = instruction.flag("ftz")
+        self.ftz = instruction.flag("ftz")
+        self.converts = instruction.opcode == "cvt"
         self.limit = instruction.take(("sat", "relu"))
 
     def read(self, operand: str, kind: Type, half: int = 0) -> str:
         value = self.operands.read(operand, kind)
         if kind.is_narrow:
             value = f"$widened<{self._format(kind)}>({value} >> {16 * half})"
-        elif kind.name == "f32" and self.flushes:
+        elif self._flushes(kind):
             value = f"$flushed({value})"
         return value
 
@@ -78,10 +79,14 @@ class _Numbers:
             value = f"${'clamped_to_unit' if self.limit == 'sat' else 'rectified'}({value})"
         if kind.is_narrow:
             return f"$narrowed<{self._format(kind)}>({value}, {self.mode})"
-        return f"$flushed(float({value}))" if kind.name == "f32" and self.flushes else value
+        return f"$flushed({kind.cxx}({value}))" if self._flushes(kind) else value
+
+    def _flushes(self, kind: Type) -> bool:
+        """`.ftz` is about the instruction's own type, but on a conversion only about `.f32`."""
+        return self.ftz and (kind.name == "f32" if self.converts else kind.is_float)
 
     def _format(self, kind: Type) -> str:
-        return f"{kind.format}, {int(self.flushes)}"
+        return f"{kind.format}, {int(self._flushes(kind))}"
 
 
 def compute(instruction: Instruction, operands: Operands) -> str:
