@@ -219,7 +219,7 @@ EXACT = [
     ("mul.f32 %0, %1, 0f40400000;", "ff", lambda a: 3 * a),
     ("add.f64 %0, %1, -1.5;", "dd", lambda a: a - 1.5),
     ("mul.ftz.f32 %0, %1, 0f00400000;", "ff", lambda a: 0.0),
-    # In these the subnormal is a constant, and the operand goes unused.
+    # In these the edge case is a constant, and the operand goes unused.
     ("{ .reg .b16 h; mov.b16 h, 16; cvt.ftz.f32.f16 %0, h; }", "ff", lambda a: 2**-20),
     ("cvt.rn.ftz.f16.f32 %0, 0f35800000;", "wf", lambda a: 16),
     ("cvt.rp.ftz.f16.f32 %0, 0f00400000;", "wf", lambda a: 0),
@@ -227,6 +227,9 @@ EXACT = [
     ("{ .reg .b16 h; mov.b16 h, 16; add.ftz.f16 %0, h, h; }", "wf", lambda a: 0),
     ("rcp.approx.ftz.f64 %0, 1e308;", "df", lambda a: 0.0),
     ("rsqrt.approx.ftz.f64 %0, 0d0008000000000000;", "df", lambda a: math.inf),
+    ("div.approx.f32 %0, 0f7f000000, 0fff000000;", "uf", lambda a: 1 << 31),
+    ("div.approx.ftz.f32 %0, 0f7f000000, 0f7e800000;", "ff", lambda a: 2.0),
+    ("div.full.f32 %0, 0f7f000000, 0f7f000000;", "ff", lambda a: 1.0),
     ("mul.f16", "hhh", operator.mul),
     ("fma.rn.relu.f16", "hhhh", lambda a, b, c: max(a * b + c, 0)),
     *((f"cvt.{mode}.s32.f32", "sf", f) for mode, f in _WHOLE.items()),
@@ -249,6 +252,7 @@ EXACT = [
 APPROXIMATE = [
     ("rcp.approx.ftz.f32", "ff", lambda a: 1 / a),
     ("div.full.f32", "fff", operator.truediv),
+    ("div.approx.f32", "fff", operator.truediv),
     ("sqrt.approx.f32", "ff", lambda a: math.sqrt(a) if a > 0 else None),
     ("rsqrt.approx.f64", "dd", lambda a: a**-0.5 if a > 0 else None),
     ("lg2.approx.f32", "ff", lambda a: math.log2(a) if a > 0 else None),

@@ -73,4 +73,10 @@ template <class T> CUDA4CPU_INLINE T greater(T a, T b)
     return a > b ? a : b;
 }
 
+// The hardware's fast division multiplies by a reciprocal, which it flushes to zero for a huge y.
+CUDA4CPU_INLINE float by_reciprocal(float x, float y)
+{
+    return __builtin_fabsf(y) > 0x1p126f ? x * __builtin_copysignf(0, y) : x / y;
+}
+
 } // namespace cuda4cpu

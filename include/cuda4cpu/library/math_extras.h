@@ -101,9 +101,7 @@ CUDA4CPU_FUNCTION(void, sincos, (float x, float *sine, float *cosine), sincosf(x
 
 CUDA4CPU_FUNCTION(float, fdividef, (float x, float y), x / y)
 CUDA4CPU_FUNCTION(double, fdivide, (double x, double y), x / y)
-// The hardware multiplies by a reciprocal, which it flushes to zero for a huge y.
-CUDA4CPU_FUNCTION(float, __fdividef, (float x, float y),
-                  fabsf(y) > 0x1p126f ? x * copysignf(0, y) : x / y)
+CUDA4CPU_FUNCTION(float, __fdividef, (float x, float y), cuda4cpu::by_reciprocal(x, y))
 CUDA4CPU_FUNCTION(float, __saturatef, (float x), x > 0 ? cuda4cpu::lesser(x, 1.0f) : 0)
 
 // glibc declares these names, and does not export them.

@@ -93,9 +93,11 @@ def compute(instruction: Instruction, operands: Operands) -> str:
     own, numbers = instruction.type(), _Numbers(instruction, operands)
     if not own.is_float or own.name == "tf32":
         raise Unsupported
-    instruction.ignore("approx|full")
+    is_approximate = instruction.take(("approx", "full")) == "approx"
     formula = FORMULAS[instruction.opcode]
-    if instruction.opcode == "fma" and own.is_narrow:
+    if instruction.opcode == "div" and is_approximate:
+        formula = "$by_reciprocal({a}, {b})"
+    elif instruction.opcode == "fma" and own.is_narrow:
         formula = "$fused_to_odd({a}, {b}, {c})"
     elif instruction.opcode in ("min", "max") and instruction.flag("NaN"):
         formula = f'{_UNORDERED} ? __builtin_nanf("") : {formula}'
