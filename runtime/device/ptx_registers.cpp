@@ -7,9 +7,7 @@
 namespace cuda4cpu::ptx {
 namespace {
 
-__thread bool carry_flag;
-
-const Worker &worker() { return device_worker({"inline PTX", 0, 0}); }
+Worker &worker() { return device_worker({"inline PTX", 0, 0}); }
 
 } // namespace
 
@@ -38,7 +36,7 @@ void numbered_barrier(u32 number, u32 threads, bool waits, Site site)
     device_worker(site).use_numbered_barrier(number, threads, waits, site);
 }
 
-bool carry() { return carry_flag; }
-void set_carry(bool flag) { carry_flag = flag; }
+bool carry() { return worker().carry_flag(rank()); }
+void set_carry(bool flag) { worker().carry_flag(rank()) = flag; }
 
 } // namespace cuda4cpu::ptx

@@ -76,6 +76,7 @@ public:
     inline void extend_next_barrier(GridOp op);
     inline void sleep_through_phase(const Phases &barrier, Site site);
     void use_numbered_barrier(uint32_t number, uint32_t threads, bool waits, Site site);
+    bool &carry_flag(uint32_t rank) { return carry_flags_[rank]; }
     void note_progress() { loops_.thread_ended = true; }
     inline void count_turn(Site site, bool stores);
     inline void yield_at_next_turn();
@@ -269,6 +270,7 @@ private:
     Stacks stacks_;
     Spinner spinners_[max_threads] = {};
     TileCall tile_calls_[max_threads];
+    bool carry_flags_[max_threads] = {}; // those of PTX's add.cc
 };
 
 // Set while this OS thread runs a CUDA thread.

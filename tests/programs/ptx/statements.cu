@@ -67,8 +67,13 @@ __global__ void forms(int *out)
 
     unsigned low, high;
     asm volatile("add.cc.u32 %0, %1, 1;" : "=r"(low) : "r"(~0u - threadIdx.x));
+    __syncthreads(); // the other threads set their own carry flags meanwhile
     asm volatile("addc.u32 %0, 0, 0;" : "=r"(high));
     assert(low == 0 - threadIdx.x && high == !threadIdx.x);
+    asm volatile("sub.cc.u32 %0, %1, 2; bar.warp.sync 15; subc.u32 %0, 5, 0;"
+                 : "=r"(high)
+                 : "r"(threadIdx.x));
+    assert(high == (threadIdx.x < 2 ? 4 : 5));
 
     if (threadIdx.x % 2) asm volatile("exit;");
     out[threadIdx.x] = 1;
