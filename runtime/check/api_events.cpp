@@ -69,7 +69,8 @@ class Api final : public api::ApiObserver {
         const auto *record = std::get_if<api::EventRecord>(&operation);
         const auto *wait = std::get_if<api::EventWait>(&operation);
         if (!record && !wait) describe_call(*work, std::get_if<api::KernelRun>(&operation));
-        begin_work(work, stream, wait ? wait->event : nullptr);
+        if (outer) work->stack = outer->stack;
+        begin_work(work, stream, wait ? wait->event : nullptr, outer);
         if (record) record_event(*work, record->event);
     }
 
@@ -92,6 +93,7 @@ class Api final : public api::ApiObserver {
         if (std::holds_alternative<api::HostFunction>(operation) ||
             std::holds_alternative<api::Callback>(operation))
             host_awaits(*work);
+        if (api::inner_stream_of(operation)) outer = work.get();
         if (api::device_failure.error) return; // it will not run
         if (const Origin *origin = work->origin.get();
             origin && origin->is_tail && origin->depth == 1)
@@ -105,6 +107,8 @@ class Api final : public api::ApiObserver {
 
     void operation_ends(const api::Operation &operation) override
     {
+        if (const api::StreamOrder *inner = api::inner_stream_of(operation))
+            end_inner_work(*std::exchange(outer, nullptr), *inner);
         end_work(*enqueued_[&operation]);
         enqueued_.erase(&operation);
     }
@@ -196,7 +200,8 @@ class Api final : public api::ApiObserver {
     };
 
     Map<const api::Operation *, std::shared_ptr<Work>> enqueued_; // under the API's lock
-    static inline __thread bool is_explained;                     // the failure of the current call
+    static inline __thread const Work *outer; // the conditional node that this thread performs
+    static inline __thread bool is_explained; // the failure of the current call
 };
 
 } // namespace

@@ -127,7 +127,8 @@ uint64_t Track::position_at(Tick tick) const
     return run.first_position + std::min((tick - run.first_tick) / run.step, run.count - 1);
 }
 
-void begin_work(const std::shared_ptr<Work> &work, api::StreamOrder order, const void *event)
+void begin_work(const std::shared_ptr<Work> &work, api::StreamOrder order, const void *event,
+                const Work *outer)
 {
     Timeline &all = timeline();
     std::lock_guard lock(all.mutex);
@@ -137,6 +138,7 @@ void begin_work(const std::shared_ptr<Work> &work, api::StreamOrder order, const
     work->after = followed_by(&order);
     if (const auto recorded = all.events.find(event); recorded != all.events.end())
         join(work->after, recorded->second);
+    if (outer) join(work->after, outer->after);
     const Tick first_unordered = horizon_of(work->after, never);
     work->horizon = std::min(first_unordered, work->first_tick);
     work->comes_after_all = first_unordered == never;
@@ -146,6 +148,22 @@ void begin_work(const std::shared_ptr<Work> &work, api::StreamOrder order, const
     stream.pending.push_back(work);
     ++all.pending_count;
     host_horizon = std::min(host_horizon.load(), work->first_tick);
+}
+
+void end_inner_work(const Work &outer, api::StreamOrder inner)
+{
+    Timeline &all = timeline();
+    std::lock_guard lock(all.mutex);
+    const StreamClock inside = followed_by(&inner);
+    auto extend = [&](StreamClock &clock) {
+        if (latest_in(clock, outer.stream) >= outer.serial) join(clock, inside);
+    };
+    for (auto &[id, stream] : all.streams) {
+        extend(stream.clock);
+        for (auto work = first_after(stream, outer.serial); work != stream.pending.end(); ++work)
+            extend((*work)->after);
+    }
+    for (auto &[event, clock] : all.events) extend(clock);
 }
 
 void join_family(Work &child, const Work &parent)

@@ -68,7 +68,11 @@ struct TickSpan {
 };
 
 // Takes its place after all that its stream waits for, and after the event if there is one.
-void begin_work(const std::shared_ptr<Work> &work, api::StreamOrder stream, const void *event);
+// If the operation `outer` enqueues it, it also follows all that `outer` does.
+void begin_work(const std::shared_ptr<Work> &work, api::StreamOrder stream, const void *event,
+                const Work *outer);
+// All that follows `outer` now also follows the work that it has enqueued in `inner`.
+void end_inner_work(const Work &outer, api::StreamOrder inner);
 // Gives a kernel's child the place of its parent.
 void join_family(Work &child, const Work &parent);
 // It comes after the whole of its family so far.

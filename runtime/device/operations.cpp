@@ -58,6 +58,8 @@ void run(const Callback &callback)
     callback.function(callback.stream, status, callback.data);
 }
 
+void run(const GraphStep &step) { step.perform(step.data.get()); }
+
 void run(const EventRecord &record) { stamp_event(record.event); }
 
 void run(const Allocate &allocate)
@@ -78,7 +80,9 @@ void run(const Migrate &) {}
 
 void perform(const Operation &operation, Supervisor &supervisor, void *launcher)
 {
-    if (device_failure.error && !std::holds_alternative<Callback>(operation)) return;
+    const bool always_runs =
+        std::holds_alternative<Callback>(operation) || std::holds_alternative<GraphStep>(operation);
+    if (device_failure.error && !always_runs) return;
     auto visit = [&](const auto &work) {
         if constexpr (std::is_same_v<decltype(work), const KernelRun &>)
             run_kernel(work, supervisor, launcher);
@@ -94,6 +98,12 @@ bool is_host_code(const Operation &operation)
            std::holds_alternative<Callback>(operation);
 }
 
+const StreamOrder *inner_stream_of(const Operation &operation)
+{
+    const auto *step = std::get_if<GraphStep>(&operation);
+    return step && step->inner_stream ? &*step->inner_stream : nullptr;
+}
+
 const void *code_of(const Operation &operation)
 {
     if (const auto *run = std::get_if<KernelRun>(&operation))
@@ -106,7 +116,7 @@ const void *code_of(const Operation &operation)
 
 bool may_wait(const Operation &operation)
 {
-    return is_host_code(operation) ||
+    return is_host_code(operation) || inner_stream_of(operation) ||
            (std::holds_alternative<KernelRun>(operation) && kernels_may_wait());
 }
 

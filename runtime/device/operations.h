@@ -3,10 +3,12 @@
 #pragma once
 #include "device/arguments.h"
 #include "device/handles.h"
+#include "device/streams.h"
 #include "exec/grid.h"
 #include <cuda4cpu/debug_abi.h>
 #include <cuda_runtime_api.h>
 #include <memory>
+#include <optional>
 #include <variant>
 
 namespace cuda4cpu::api {
@@ -90,8 +92,17 @@ struct RoutineRun {
     std::shared_ptr<Vector<char>> data;
 };
 
+// What a graph does itself when its turn comes, such as reading a condition. It runs with the lock
+// held, and after a failure too.
+struct GraphStep {
+    void (*perform)(void *data);
+    std::shared_ptr<void> data;
+    // If it enqueues work there and waits for that. No call waits for such a step.
+    std::optional<StreamOrder> inner_stream = std::nullopt;
+};
+
 using Operation = std::variant<KernelRun, Copy, Fill, HostFunction, Callback, EventRecord,
-                               EventWait, Allocate, Free, Migrate, RoutineRun>;
+                               EventWait, Allocate, Free, Migrate, RoutineRun, GraphStep>;
 
 // Does it now, on this thread. Long work runs without the lock. `launcher` is the context of
 // another thread that waits for it, or null.
@@ -99,6 +110,9 @@ void perform(const Operation &operation, Supervisor &supervisor, void *launcher)
 
 // Whether it runs the program's host code.
 bool is_host_code(const Operation &operation);
+
+// The stream in which it enqueues work of its own, or null.
+const StreamOrder *inner_stream_of(const Operation &operation);
 
 // The program's code that it runs, or null.
 const void *code_of(const Operation &operation);

@@ -131,6 +131,7 @@ void Work::hand_to_pool()
     auto let_go = [this, own = ticket] { return !is_pending(own) || background; };
     const bool is_on_host = is_host_code(operation);
     if (!start_task(*this)) fatal("cannot start a thread for a stream's work");
+    if (inner_stream_of(operation)) return go_to_background();
     if (!is_on_host) return wait_until(let_go);
     std::unique_lock lock(state_mutex, std::adopt_lock);
     if (!queue().progress.wait_for(lock, patience, let_go)) go_to_background();
@@ -266,12 +267,16 @@ cudaError_t wait_for_stream(cudaStream_t stream)
     return finish_wait(&order);
 }
 
-cudaError_t drain_stream(cudaStream_t stream)
+void drain_stream(StreamOrder stream)
 {
-    StreamOrder order;
-    TRY(find_order(stream, order));
-    wait_until([&, ticket = queue().next_ticket] { return !must_wait(ticket, &order); });
-    return cudaSuccess;
+    wait_until([&, ticket = queue().next_ticket] { return !must_wait(ticket, &stream); });
+}
+
+bool try_to_drain(StreamOrder stream)
+{
+    const Ticket ticket = queue().next_ticket;
+    wait_until([&] { return !must_wait(ticket, &stream) || queue().in_background; });
+    return !must_wait(ticket, &stream);
 }
 
 void drain_library(const void *address)
@@ -280,7 +285,10 @@ void drain_library(const void *address)
     const auto library = module_of(address);
     wait_until([&] {
         return std::none_of(queue().pending.begin(), queue().pending.end(), [&](const auto &each) {
-            return each.second.background && module_of(code_of(each.second.operation)) == library;
+            // A conditional node may yet launch any kernel.
+            const Operation &operation = each.second.operation;
+            return each.second.background &&
+                   (inner_stream_of(operation) || module_of(code_of(operation)) == library);
         });
     });
 }

@@ -19,10 +19,13 @@ cudaError_t wait_for_stream(cudaStream_t stream);
 cudaError_t wait_for_event(cudaEvent_t event);
 
 // As wait_for_stream, but for the runtime's own sake: the program learns nothing from it.
-cudaError_t drain_stream(cudaStream_t stream);
+void drain_stream(StreamOrder stream);
 
-// The same for the kernels and host functions of the library that holds this address. At the
-// program's exit it waits for nothing.
+// The same, but it gives up, with false, if the stream's work may be waiting for the caller.
+bool try_to_drain(StreamOrder stream);
+
+// As drain_stream, for the kernels and host functions of the library that holds this address. At
+// the program's exit it waits for nothing.
 void drain_library(const void *address);
 
 // As the waits, but they give cudaErrorNotReady instead of waiting.

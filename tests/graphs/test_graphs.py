@@ -32,7 +32,7 @@ def test_graphs_are_clean_under_the_sanitizers(build, name):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
-@pytest.mark.parametrize("name", ["nodes", "capture", "cases", "per_thread"])
+@pytest.mark.parametrize("name", ["nodes", "capture", "cases", "per_thread", "waiting"])
 def test_the_test_programs_are_valid_cuda(name, tmp_path):
     run("nvcc", f"-I{PROGRAMS}", "-c", GRAPHS / f"{name}.cu", "-o", tmp_path / "out.o")
 
@@ -69,6 +69,18 @@ def test_a_failed_node_names_where_it_was_made(cases, how):
 
 def test_a_node_can_wait_for_the_host_that_launched_it(cases):
     assert run(cases, "waiting", timeout=60).stdout == "1212 3434\n"
+
+
+@pytest.mark.parametrize("schedule", ["forward", "reverse"])
+def test_no_call_waits_for_a_graph_that_waits_for_the_host(build, schedule):
+    run(build(GRAPHS / "waiting.cu", *STRICT, *SANITIZE), CUDA4CPU_SCHEDULE=schedule, timeout=60)
+
+
+def test_the_checker_orders_a_conditional_node_in_the_background(build):
+    program = build(GRAPHS / "waiting.cu", "--check")
+    assert "0 errors" in run("cuda4cpu-check", program).stderr
+    done = run("cuda4cpu-check", program, "--", "racing", check=False)
+    assert re.search(r"^error: race .*(?s:.*)launched in forgets_to_wait", done.stderr, re.M)
 
 
 def test_asan_sees_the_life_of_a_graphs_memory(cases):

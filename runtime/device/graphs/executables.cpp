@@ -10,7 +10,7 @@ namespace cuda4cpu::api {
 namespace {
 
 struct Executable {
-    std::shared_ptr<Plan> plan; // a launch shares it while it enqueues
+    std::shared_ptr<Plan> plan; // a launch shares it for as long as it may enqueue
     unsigned long long flags;
 
     Plan &plan_to_change()

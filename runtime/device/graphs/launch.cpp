@@ -3,23 +3,64 @@
 #include "device/graph_memory.h"
 #include "device/graphs/plan.h"
 #include "device/queue.h"
+#include <sched.h>
 
 namespace cuda4cpu::api {
 namespace {
 
 cudaError_t run_section(const Plan &plan, size_t index, cudaStream_t stream);
 
+// The body that a conditional node runs next, or null.
+const size_t *chosen_body(const Step &step)
+{
+    const unsigned value = step.work.condition->value;
+    const bool is_switch = step.work.parameters.conditional.type == cudaGraphCondTypeSwitch;
+    const size_t branch = is_switch ? value : value == 0;
+    return branch < step.bodies.size() && !device_failure.error ? &step.bodies[branch] : nullptr;
+}
+
+bool is_loop(const Step &step)
+{
+    return step.work.parameters.conditional.type == cudaGraphCondTypeWhile;
+}
+
+// What is left of a conditional node when its launch can wait no longer.
+struct Remainder {
+    std::shared_ptr<const Plan> plan;
+    const Step &step;
+    StreamOrder inner_order;
+
+    static void run(void *data)
+    {
+        const auto &[plan, step, inner_order] = *static_cast<const Remainder *>(data);
+        while (const size_t *body = chosen_body(step)) {
+            // No call is left to return it, so it is the device's failure.
+            const cudaError_t error = run_section(*plan, *body, step.inner_lane);
+            if (error && !device_failure.error) device_failure.error = error;
+            drain_stream(inner_order);
+            if (!is_loop(step)) break;
+            Unlocked others_may_call; // the loop may be waiting for one of them
+            sched_yield();
+        }
+    }
+};
+
+// As far as it can, it runs within the launch. Then the run repeats, and backtraces reach the host.
 cudaError_t run_conditional(const Plan &plan, const Step &step, cudaStream_t stream)
 {
-    const cudaGraphConditionalNodeType type = step.work.parameters.conditional.type;
-    do {
-        TRY(drain_stream(stream));
-        unsigned value = step.work.condition->value;
-        size_t branch = type == cudaGraphCondTypeSwitch ? value : value == 0;
-        if (branch >= step.bodies.size() || device_failure.error) break;
-        TRY(run_section(plan, step.bodies[branch], stream));
-    } while (type == cudaGraphCondTypeWhile);
-    return cudaSuccess;
+    // Nothing shows that a loop waits for the host, except that it goes on. Rounds are counted and
+    // not timed, so that a stop in the debugger changes nothing.
+    constexpr int rounds_within_launch = 100;
+    StreamOrder order;
+    TRY(find_order(stream, order));
+    for (int round = 0; round < rounds_within_launch && try_to_drain(order); ++round) {
+        const size_t *body = chosen_body(step);
+        if (body) TRY(run_section(plan, *body, stream));
+        if (!body || !is_loop(step)) return cudaSuccess;
+    }
+    TRY(find_order(step.inner_lane, order));
+    const auto remainder = share<Remainder>(Remainder{plan.shared_from_this(), step, order});
+    return enqueue(stream, GraphStep{Remainder::run, remainder, order});
 }
 
 cudaError_t run_step(const Plan &plan, const Step &step, cudaStream_t stream)
@@ -70,14 +111,18 @@ cudaError_t check_resources(const Plan &plan, bool free_first)
     return cudaSuccess;
 }
 
+void reset_condition(void *data)
+{
+    auto &condition = *static_cast<Condition *>(data);
+    condition.value = condition.initial;
+}
+
 cudaError_t prepare(const Work &work, cudaStream_t stream)
 {
     if (work.is(cudaGraphNodeTypeMemAlloc) && claim_graph_memory(work.memory->address))
         return enqueue(stream, Free{work.memory->address});
-    if (work.condition && work.condition->reset_at_launch) {
-        TRY(drain_stream(stream)); // an earlier launch may still set it
-        work.condition->value = work.condition->initial;
-    }
+    if (work.condition && work.condition->reset_at_launch) // an earlier launch may still set it
+        return enqueue(stream, GraphStep{reset_condition, work.condition});
     return cudaSuccess;
 }
 

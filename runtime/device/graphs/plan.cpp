@@ -112,6 +112,7 @@ void assign_lanes(Plan &plan, Section &section)
         else if (index != section.order.front())
             step.lane = plan.hidden->add_stream();
         last_in_lane.insert(index);
+        if (step.work.condition) step.inner_lane = plan.hidden->add_stream();
 
         if (step.lane && step.dependencies.empty()) step.waits.push_back(event(section.started));
         for (size_t other : step.dependencies)

@@ -29,7 +29,8 @@ struct Step {
     bool enabled = true;
     cudaStream_t lane = nullptr; // null for the stream that its section runs in
     Vector<cudaEvent_t> waits;
-    cudaEvent_t ended = nullptr; // if another lane waits for it
+    cudaEvent_t ended = nullptr;       // if another lane waits for it
+    cudaStream_t inner_lane = nullptr; // for a conditional's bodies, once it is in the background
 };
 
 // The steps of one graph: the launched one, a child or a branch.
@@ -40,7 +41,7 @@ struct Section {
     Vector<cudaEvent_t> joins;     // the last steps of the other lanes
 };
 
-struct Plan {
+struct Plan : std::enable_shared_from_this<Plan> {
     Vector<Step> steps;
     Vector<Section> sections; // the launched graph is the first
     Map<cudaGraphNode_t, size_t> step_of;
@@ -55,7 +56,8 @@ cudaError_t make_plan(cudaGraph_t graph, Plan &plan, cudaGraphInstantiateParams 
 // Gives a new plan its streams and events.
 void assign_lanes(Plan &plan);
 
-// Enqueues all of its work. It stops to wait only where it has to read a condition.
+// Enqueues all of its work. The plan must be a shared one, which does not change from now on while
+// another pointer holds it.
 cudaError_t launch_plan(const Plan &plan, cudaStream_t stream, bool free_first);
 
 } // namespace cuda4cpu::api

@@ -122,3 +122,15 @@ inline cudaGraphNodeParams node_of(cudaGraphNodeType type)
     parameters.type = type;
     return parameters;
 }
+
+// It depends on all the nodes so far. Gives its bodies.
+inline cudaGraph_t *add_conditional(cudaGraph_t graph, cudaGraphConditionalHandle handle,
+                                    cudaGraphConditionalNodeType type, unsigned size)
+{
+    cudaGraphNodeParams parameters = node_of(cudaGraphNodeTypeConditional);
+    parameters.conditional = {handle, type, size, nullptr};
+    cudaGraphNode_t node;
+    Nodes all = nodes_of(graph);
+    EXPECT_OK(cudaGraphAddNode(&node, graph, all.data(), nullptr, all.size(), &parameters));
+    return parameters.conditional.phGraph_out;
+}

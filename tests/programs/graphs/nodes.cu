@@ -222,17 +222,6 @@ void children()
     EXPECT_INVALID(cudaGraphDestroy(child));
 }
 
-cudaGraph_t *add_conditional(cudaGraph_t graph, cudaGraphConditionalHandle handle,
-                             cudaGraphConditionalNodeType type, unsigned size)
-{
-    cudaGraphNodeParams parameters = node_of(cudaGraphNodeTypeConditional);
-    parameters.conditional = {handle, type, size, nullptr};
-    cudaGraphNode_t node;
-    Nodes all = nodes_of(graph);
-    EXPECT_OK(cudaGraphAddNode(&node, graph, all.data(), nullptr, all.size(), &parameters));
-    return parameters.conditional.phGraph_out;
-}
-
 // The digits of the branches that values 0 to 3 choose; 0 for none.
 int branches_taken(cudaGraphConditionalNodeType type, unsigned size)
 {
