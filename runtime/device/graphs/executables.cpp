@@ -78,11 +78,20 @@ cudaError_t with_switch(cudaGraphExec_t handle, cudaGraphNode_t node, Action act
     });
 }
 
-// User objects outlive the launches that may use them.
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the copy outlasts a wait
+void release(void *objects)
+{
+    static_cast<Vector<References> *>(objects)->clear();
+    run_destructors();
+}
+
+// User objects outlive the launches that may use them. Those may be waiting for the caller.
 void release_after_launches(Vector<References> objects, cudaEvent_t finished)
 {
-    if (!objects.empty()) wait_for_event(finished);
+    if (objects.empty()) return;
+    HiddenHandles hidden;
+    cudaStream_t stream = hidden.add_stream();
+    enqueue(stream, EventWait{finished});
+    enqueue(stream, GraphStep{release, share<Vector<References>>(std::move(objects))});
 }
 
 cudaError_t update(Executable &executable, size_t section, cudaGraph_t graph,

@@ -1,5 +1,7 @@
 // Graphs whose end depends on what the host does after launching them.
 #include "graphs.h"
+#include <atomic>
+#include <thread>
 
 using Handle = cudaGraphConditionalHandle;
 
@@ -119,6 +121,24 @@ void long_loops_nest()
     EXPECT(counts.read() == std::vector<int>{6, 1500});
 }
 
+void a_user_object_outlives_the_launch()
+{
+    static std::atomic<int> destroyed;
+    Flag flag;
+    cudaGraph_t graph = capture(recorder, [&] { wait_for<<<1, 1, 0, recorder>>>(flag.address); });
+    cudaUserObject_t object;
+    auto destroy = [](void *) { ++destroyed; };
+    EXPECT_OK(cudaUserObjectCreate(&object, &flag, destroy, 1, cudaUserObjectNoDestructorSync));
+    EXPECT_OK(cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove));
+    cudaGraphExec_t executable = instantiate(graph);
+    EXPECT_OK(cudaGraphLaunch(executable, new_stream()));
+    EXPECT_OK(cudaGraphDestroy(graph));
+    EXPECT_OK(cudaGraphExecDestroy(executable));
+    EXPECT(destroyed == 0);
+    flag.set();
+    while (destroyed == 0) std::this_thread::yield();
+}
+
 void a_failure_ends_a_long_loop()
 {
     Buffer<int> count(1);
@@ -154,6 +174,7 @@ int main(int argc, char **)
     a_loop_waits(false);
     a_branch_follows_a_kernel_that_waits();
     long_loops_nest();
+    a_user_object_outlives_the_launch();
 #ifndef __CUDA4CPU_CHECK__ // the checker would report the trap
     a_failure_ends_a_long_loop();
 #endif
