@@ -55,6 +55,7 @@ struct Work final : Task, Supervisor {
 struct Queue {
     Ticket next_ticket = 1;
     Map<Ticket, Work> pending;
+    Map<const void *, StreamOrder> batches; // by their owners
     size_t in_background = 0;
     std::condition_variable progress;
     Standstill standstill;
@@ -66,6 +67,7 @@ std::atomic<bool> is_exiting;
 
 // The operation that this thread is performing. It may enqueue others, and wait for them.
 __thread Work *performing;
+__thread bool is_in_batch;
 
 // Whether an operation with an earlier ticket is pending in `stream`'s way, or anywhere for null.
 bool must_wait(Ticket ticket, const StreamOrder *stream)
@@ -82,6 +84,12 @@ bool is_pending(Ticket ticket) { return queue().pending.count(ticket); }
 bool is_blocked(const Work &work)
 {
     return is_pending(work.awaited_record) || must_wait(work.ticket, &work.stream);
+}
+
+bool follows_a_batch(const StreamOrder &stream)
+{
+    return std::any_of(queue().batches.begin(), queue().batches.end(),
+                       [&](const auto &batch) { return stream.follows(batch.second); });
 }
 
 Ticket pending_record(cudaEvent_t event)
@@ -230,6 +238,7 @@ cudaError_t enqueue(cudaStream_t stream, const Operation &operation)
     if (auto result = capture(stream, operation)) return *result;
     StreamOrder order;
     TRY(find_order(stream, order));
+    if (!is_in_batch) wait_until([&] { return !follows_a_batch(order); });
     Work &work = add_work(order, operation);
     if (observer) observer->operation_enqueued(order, work.operation);
     wait_until([&] { return !is_blocked(work) || queue().in_background; });
@@ -249,6 +258,20 @@ cudaError_t enqueue(cudaStream_t stream, const Operation &operation)
         work.remove();
     }
     return cudaSuccess;
+}
+
+Batch::Batch(const void *owner, StreamOrder stream) : owner(owner)
+{
+    wait_until([&] { return !queue().batches.count(owner) && !follows_a_batch(stream); });
+    queue().batches.emplace(owner, stream);
+    is_in_batch = true;
+}
+
+Batch::~Batch()
+{
+    is_in_batch = false;
+    queue().batches.erase(owner);
+    queue().progress.notify_all();
 }
 
 cudaError_t wait_for_device()

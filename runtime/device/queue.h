@@ -13,6 +13,18 @@ namespace cuda4cpu::api {
 // Fails only for a bad stream. A kernel's failure shows at the next wait.
 cudaError_t enqueue(cudaStream_t stream, const Operation &operation);
 
+// Makes one unit of what this thread enqueues during its life, as a graph's launch is. Other
+// threads wait with work that must follow `stream`'s, and with a batch of the same owner.
+class Batch {
+public:
+    Batch(const void *owner, StreamOrder stream);
+    Batch(const Batch &) = delete;
+    ~Batch();
+
+private:
+    const void *owner;
+};
+
 // Each of these gives the device's failure, if there is one.
 cudaError_t wait_for_device();
 cudaError_t wait_for_stream(cudaStream_t stream);

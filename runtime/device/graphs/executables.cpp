@@ -3,8 +3,6 @@
 #include "device/graphs/update.h"
 #include "device/queue.h"
 #include "device/streams.h"
-#include <algorithm>
-#include <condition_variable>
 
 namespace cuda4cpu::api {
 namespace {
@@ -21,35 +19,6 @@ struct Executable {
     bool has_fixed_priorities() const { return flags & cudaGraphInstantiateFlagUseNodePriority; }
 };
 using Executables = Handles<cudaGraphExec_t, Executable>;
-
-struct Launches {
-    Map<cudaGraphExec_t, StreamOrder> under_way;
-    std::condition_variable_any one_ended;
-};
-
-// A launch is many operations. This keeps two threads from mixing theirs where CUDA orders them.
-class Turn {
-public:
-    Turn(cudaGraphExec_t executable, StreamOrder stream) : executable(executable)
-    {
-        auto &under_way = the<Launches>().under_way;
-        the<Launches>().one_ended.wait(state_mutex, [&] {
-            return std::none_of(under_way.begin(), under_way.end(), [&](const auto &other) {
-                return other.first == executable || stream.follows(other.second);
-            });
-        });
-        under_way.emplace(executable, stream);
-    }
-    Turn(const Turn &) = delete;
-    ~Turn()
-    {
-        the<Launches>().under_way.erase(executable);
-        the<Launches>().one_ended.notify_all();
-    }
-
-private:
-    cudaGraphExec_t executable;
-};
 
 template <class Action> cudaError_t with_executable(cudaGraphExec_t handle, Action action)
 {
@@ -204,7 +173,7 @@ cudaError_t launch_executable(cudaGraphExec_t handle, cudaStream_t stream)
     StreamOrder order;
     TRY(find_order(stream, order));
     TRY(refuse_if_capturing(stream));
-    Turn turn(handle, order);
+    const Batch batch(handle, order);
     // NOLINTNEXTLINE(performance-unnecessary-value-param): the copy outlasts a wait
     return with_executable(handle, [&](Executable shared) {
         return launch_plan(*shared.plan, stream,

@@ -139,6 +139,30 @@ void a_user_object_outlives_the_launch()
     while (destroyed == 0) std::this_thread::yield();
 }
 
+// The first node has another thread launch into the same stream, and gives it time to.
+void a_launch_is_one_unit_in_its_stream()
+{
+    static std::atomic<bool> begun;
+    Buffer<int> number(1);
+    cudaStream_t stream = new_stream();
+    auto begin = [](void *) {
+        begun = true;
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    };
+    cudaGraph_t graph = capture(recorder, [&] {
+        EXPECT_OK(cudaLaunchHostFunc(recorder, begin, nullptr));
+        append<<<1, 1, 0, recorder>>>(number.data, 1);
+    });
+    std::thread other([&] {
+        while (!begun) std::this_thread::yield();
+        append<<<1, 1, 0, stream>>>(number.data, 2);
+    });
+    EXPECT_OK(cudaGraphLaunch(instantiate(graph), stream));
+    other.join();
+    EXPECT_OK(cudaStreamSynchronize(stream));
+    EXPECT(number.read()[0] == 12);
+}
+
 void a_failure_ends_a_long_loop()
 {
     Buffer<int> count(1);
@@ -175,6 +199,7 @@ int main(int argc, char **)
     a_branch_follows_a_kernel_that_waits();
     long_loops_nest();
     a_user_object_outlives_the_launch();
+    a_launch_is_one_unit_in_its_stream();
 #ifndef __CUDA4CPU_CHECK__ // the checker would report the trap
     a_failure_ends_a_long_loop();
 #endif
