@@ -4,6 +4,7 @@
 #include "device/call.h"
 #include "exec/worker.h"
 #include <cuda4cpu/address_spaces.h>
+#include <cuda4cpu/library/atomic_access.h>
 #include <link.h>
 
 namespace cuda4cpu {
@@ -70,6 +71,15 @@ AddressSpace address_space(const void *pointer, Site site)
     }
     if (dl_iterate_phdr(holds_as_thread_local, address)) return AddressSpace::shared;
     return is_local(worker, address) ? AddressSpace::local : AddressSpace::global;
+}
+
+float tiny_sum(const float *address, float a, float b)
+{
+    if (!busy_worker || address_space(address, {}) == AddressSpace::shared) return a + b;
+    auto flushed = [](float x) {
+        return __builtin_fabsf(x) < 0x1p-126f ? __builtin_copysignf(0, x) : x;
+    };
+    return flushed(flushed(a) + flushed(b));
 }
 
 } // namespace cuda4cpu

@@ -49,9 +49,24 @@ compare_and_swap(__uint128_t *word, __uint128_t expected, __uint128_t desired)
 // Specialized for the 16-bit floats, whose operators a program may turn off.
 template <class T> CUDA4CPU_INLINE T atomic_sum(T a, T b) { return a + b; }
 
-// What an operation that the host has no instruction for leaves in memory.
-template <Atomic operation, class T> CUDA4CPU_INLINE T atomic_result(T old, T operand)
+// A GPU's atomic sum of floats takes subnormals for zero, except in shared memory.
+CUDA4CPU_EXPORT float tiny_sum(const float *address, float a, float b);
+
+CUDA4CPU_INLINE float float_sum(const float *address, float a, float b)
 {
+    // Beside a larger sum a subnormal is rounded away, and a sum of zero stays one.
+    const float sum = a + b;
+    const bool is_tiny = (bits_of(sum) & 0x7fffffff) - 1 < bits_of(0x1p-100f);
+    return __builtin_expect(is_tiny, false) ? tiny_sum(address, a, b) : sum;
+}
+
+// What an operation that the host has no instruction for leaves in memory.
+template <Atomic operation, class T>
+CUDA4CPU_INLINE T atomic_result([[maybe_unused]] const T *address, T old, T operand)
+{
+    if constexpr (std::is_same_v<T, float> &&
+                  (operation == Atomic::add || operation == Atomic::sub))
+        return float_sum(address, old, operation == Atomic::add ? operand : -operand);
     if constexpr (operation == Atomic::load) return old;
     if constexpr (operation == Atomic::store || operation == Atomic::exch) return operand;
     if constexpr (operation == Atomic::add) return atomic_sum(old, operand);
@@ -98,7 +113,7 @@ CUDA4CPU_INLINE T atomic([[maybe_unused]] Scope scope, T *address, T operand,
         Bits<T> seen;
         do {
             seen = old;
-            const T result = atomic_result<operation>(bit_cast<T>(seen), operand);
+            const T result = atomic_result<operation>(address, bit_cast<T>(seen), operand);
             old = compare_and_swap(word, seen, bits_of(result));
         } while (old != seen);
     }

@@ -71,6 +71,19 @@ __global__ void edges()
     assert(expected == 5 && __nv_atomic_load_n(&flag, __NV_ATOMIC_ACQUIRE) == 6);
 }
 
+__device__ float global_cell;
+
+__global__ void subnormals()
+{
+    constexpr float least_normal = 0x1p-126f, small = 0x1p-130f;
+    STEP(atomicAdd, float, small, 2 * small, small)
+    global_cell = small;
+    assert(atomicAdd(&global_cell, least_normal) == small && global_cell == least_normal);
+    assert(atomicAdd(&global_cell, small) == least_normal && global_cell == least_normal);
+    atomicAdd(&global_cell, -1.5f * least_normal);
+    assert(global_cell == 0 && signbit(global_cell));
+}
+
 struct Totals {
     int count, highest, lock, guarded;
     unsigned ring;
@@ -113,6 +126,7 @@ int main()
     EXPECT_OK(cudaMallocManaged(&totals, sizeof *totals));
     *totals = {};
     edges<<<1, 1>>>();
+    subnormals<<<1, 1>>>();
     contend<<<blocks, threads>>>(totals);
     EXPECT_OK(cudaDeviceSynchronize());
     EXPECT(totals->count == everyone && totals->highest == everyone - 1 &&
