@@ -71,8 +71,9 @@ public:
     FAST Words sample(const Lookup &lookup) const
     {
         if (!suits(lookup.type, texture_.type)) call_.refuse_type(texture_, lookup.type);
+        if (lookup.gradients[0]) return sample_footprint(lookup);
         return texture_.levels.size() == 1 ? sample(texture_.levels[0], lookup)
-                                           : sample_mipmap(lookup);
+                                           : sample_mipmap(lookup, lookup.level);
     }
 
     Words gather(const float (&at)[2], int channel) const
@@ -241,11 +242,33 @@ private:
         return std::hypot(next.at[0] - place.at[0], next.at[1] - place.at[1]) * float(image.width);
     }
 
-    Words sample_mipmap(const Lookup &lookup) const
+    // As OpenGL does it: a long footprint is several samples along its longer gradient, each of
+    // the level that suits its share.
+    Words sample_footprint(const Lookup &lookup) const
     {
+        constexpr unsigned most_samples = 16;
         const auto &[dx, dy] = lookup.gradients;
-        float level =
-            dx ? std::log2(std::max(span_of(dx, lookup), span_of(dy, lookup))) : lookup.level;
+        const float x_span = span_of(dx, lookup), y_span = span_of(dy, lookup);
+        const float longer = std::max(x_span, y_span), shorter = std::min(x_span, y_span);
+        const unsigned allowed = can_blend() ? std::min(settings_.maxAnisotropy, most_samples) : 1;
+        const float count =
+            longer > shorter ? std::fmin(std::ceil(longer / shorter), float(allowed)) : 1;
+        if (count <= 1) return sample_mipmap(lookup, std::log2(longer));
+
+        const float *along = x_span > y_span ? dx : dy;
+        const int axes = std::min(lookup.type & 0xf, 3); // a cubemap's direction has three
+        Sum sum;
+        for (int i = 1; i <= int(count); ++i) {
+            Lookup part = lookup;
+            for (int axis = 0; axis < axes; ++axis)
+                part.at[axis] += (float(i) / (count + 1) - 0.5f) * along[axis];
+            sum.add(sample_mipmap(part, std::log2(longer / count)), 1 / count);
+        }
+        return sum.total();
+    }
+
+    Words sample_mipmap(const Lookup &lookup, float level) const
+    {
         level = std::fmax(level + settings_.mipmapLevelBias, settings_.minMipmapLevelClamp);
         level = std::fmax(std::fmin(level, settings_.maxMipmapLevelClamp), 0.f);
         level = std::fmin(level, float(texture_.levels.size() - 1));
@@ -329,8 +352,8 @@ Texel fetch_texel(TextureName name, int index, Site site)
 
 Texel sample_texture(TextureName name, const Lookup &lookup, Site site)
 {
-    if (const ImageObject *texture =
-            lookup.type == cudaTextureType2D ? plain_texture(name, lookup.type) : nullptr)
+    const bool is_plain = lookup.type == cudaTextureType2D && !lookup.gradients[0];
+    if (const ImageObject *texture = is_plain ? plain_texture(name, lookup.type) : nullptr)
         if (const char *address =
                 hit_in_plane(*texture, name.reference, lookup.at[0], lookup.at[1]))
             return bit_cast<Texel>(read_words(address, texture->format.size()));

@@ -181,6 +181,12 @@ void mipmaps_and_views()
     const auto whole = texture_of(resource, settings);
     EXPECT(ON_DEVICE(tex2DLod<float>(whole, 0, 0, 3)) == 200);
     EXPECT(ON_DEVICE(tex2DGrad<float>(whole, 0, 0, {0.25f, 0}, {0, 0.5f})) == 100);
+    // This footprint is 4 texels by 1. Its samples fall on columns 2, 3, 4 and 5 of level 0.
+    settings.maxAnisotropy = 16;
+    const auto sharp = texture_of(resource, settings);
+    EXPECT(ON_DEVICE(tex2DGrad<float>(sharp, 0.5f, 0, {0.5f, 0}, {0, 0.5f})) == 3.5f);
+    EXPECT(ON_DEVICE(tex2DGrad<float>(whole, 0.5f, 0, {0.5f, 0}, {0, 0.5f})) == 201);
+    EXPECT(ON_DEVICE(tex2DGrad<float>(sharp, 0, 0, {0.25f, 0}, {0, 1})) == 100);
     const cudaResourceViewDesc view = {cudaResViewFormatUnsignedShort2, 8, 2, 0, 1, 2, 0, 0, {}};
     const auto viewed = texture_of(resource, settings, &view);
     EXPECT(ON_DEVICE(tex2D<ushort2>(viewed, 0, 0).y) == 0x42c8); // the upper half of 100.f
