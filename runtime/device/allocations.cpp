@@ -2,6 +2,7 @@
 #include "debug/records.h"
 #include "debug/sanitizer_hooks.h"
 #include "device/call.h"
+#include "device/contexts.h"
 #include "device/graph_memory.h"
 #include "device/observer.h"
 #include "device/pools.h"
@@ -108,6 +109,7 @@ Allocation &list_memory(void *address, size_t size, MemoryKind kind, const char 
     Allocation &allocation = the<Table>().by_address[reinterpret_cast<uintptr_t>(address)];
     static_cast<debug::Allocation &>(allocation) = {nullptr, nullptr, address, size,
                                                     name,    kind,    0,       {}};
+    allocation.context = allocation.is_variable() ? primary_context() : owning_context();
     allocation.id = ++the<Table>().last_id;
     the<Table>().bytes[kind] += size;
     link(allocation);

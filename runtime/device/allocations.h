@@ -4,6 +4,8 @@
 #include <cuda4cpu/debug_abi.h>
 #include <cuda_runtime_api.h>
 
+struct CUctx_st;
+
 namespace cuda4cpu::api {
 
 using debug::MemoryKind;
@@ -18,6 +20,7 @@ struct Allocation : debug::Allocation {
     uint64_t id = 0;              // counts the process's allocations from 1
     bool is_mapping = false;      // of virtual memory, whose owner unlists it
     bool syncs_memory_operations = false;
+    CUctx_st *context = nullptr;               // in which it was made
     std::shared_ptr<GraphMemory> graph_memory; // if an allocation node made it
     // The hints on managed memory. An entry holds from its offset up to the hint's next entry.
     Map<std::pair<int, size_t>, int> hints;

@@ -64,6 +64,8 @@ cudaError_t enter_context(Needs needs)
 
 Context primary_context() { return the<Contexts>().primary; }
 
+Context owning_context() { return current() ? current() : primary_context(); }
+
 bool has_contexts()
 {
     std::lock_guard lock(state_mutex);

@@ -19,6 +19,9 @@ cudaError_t enter_context(Needs needs);
 
 Context primary_context();
 
+// The one to which what is made now belongs: the current one, or else the primary.
+Context owning_context();
+
 // Whether any context is in use.
 bool has_contexts();
 

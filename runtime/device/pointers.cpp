@@ -1,6 +1,5 @@
 #include "device/pointers.h"
 #include "device/call.h"
-#include "device/contexts.h"
 
 namespace cuda4cpu::api {
 namespace {
@@ -25,7 +24,7 @@ cudaError_t read_attribute(void *value, hipPointer_attribute attribute,
     const hipPointerAttribute_t all = attributes_of(allocation, pointer);
     switch (attribute) {
     case HIP_POINTER_ATTRIBUTE_CONTEXT:
-        return store(value, primary_context());
+        return store(value, allocation.context);
     case HIP_POINTER_ATTRIBUTE_MEMORY_TYPE:
         return store(value, all.type);
     case HIP_POINTER_ATTRIBUTE_DEVICE_POINTER:

@@ -2,6 +2,7 @@
 #include "device/call.h"
 #include "device/capture.h"
 #include "device/children.h"
+#include "device/contexts.h"
 #include "device/handles.h"
 #include "device/properties.h"
 #include <cuda4cpu/builtins.h>
@@ -28,7 +29,8 @@ cudaError_t create_stream(cudaStream_t *handle, unsigned flags, int priority)
         TRY(valid_if(flags == cudaStreamNonBlocking));
         return answer(handle, cudaStream_t(create_child_handle(ChildHandle::stream)));
     }
-    Stream stream = {{++last_id, flags == cudaStreamDefault}, {clamp_priority(priority)}};
+    Stream stream = {
+        {++last_id, flags == cudaStreamDefault}, {clamp_priority(priority)}, owning_context()};
     return answer(handle, the<Streams>().created.add(stream));
 }
 
@@ -44,6 +46,13 @@ cudaError_t destroy_stream(cudaStream_t handle)
 cudaError_t find_order(cudaStream_t handle, StreamOrder &order)
 {
     return with_stream(handle, [&](Stream &stream) { return answer(&order, stream.order); });
+}
+
+cudaError_t get_stream_context(cudaStream_t handle, Context *context)
+{
+    return with_stream(handle, [&](Stream &stream) {
+        return answer(context, stream.context ? stream.context : owning_context());
+    });
 }
 
 cudaError_t check_access_policy(const cudaAccessPolicyWindow &window)

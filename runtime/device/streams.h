@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <cuda_runtime_api.h>
 
+struct CUctx_st;
+
 namespace cuda4cpu::api {
 
 struct StreamOrder {
@@ -39,6 +41,7 @@ struct StreamAttributes {
 struct Stream {
     StreamOrder order;
     StreamAttributes attributes;
+    CUctx_st *context = nullptr; // in which it was made; the default streams are every context's
 };
 
 // Whether stream 0 means cudaStreamPerThread in the current call.
@@ -48,6 +51,7 @@ cudaError_t create_stream(cudaStream_t *stream, unsigned flags, int priority = 0
 cudaError_t destroy_stream(cudaStream_t stream);
 
 cudaError_t find_order(cudaStream_t stream, StreamOrder &order);
+cudaError_t get_stream_context(cudaStream_t stream, CUctx_st **context);
 
 cudaError_t check_access_policy(const cudaAccessPolicyWindow &window);
 

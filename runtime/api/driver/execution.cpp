@@ -1,6 +1,7 @@
 // The driver API's errors, contexts and kernels, where they differ from the runtime's.
 #include "api/driver/entry.h"
 #include "device/launches.h"
+#include "device/streams.h"
 #include "device/stubs.h"
 #include <atomic>
 
@@ -59,13 +60,6 @@ cudaError_t reset_primary_context(CUdevice device)
 cudaError_t reset_if_unused(cudaError_t error)
 {
     return error || has_contexts() ? error : cudaDeviceReset();
-}
-
-cudaError_t context_of(CUstream stream, CUcontext *context)
-{
-    unsigned flags = 0;
-    TRY(cudaStreamGetFlags(stream, &flags));
-    return call_device<Needs::nothing>(get_current_context, context);
 }
 
 cudaError_t add_callback(CUstream stream, CUstreamCallback callback, void *data, unsigned flags)
@@ -162,7 +156,7 @@ DRIVER_ENTRY(cuDevicePrimaryCtxRelease,
              reset_if_unused(call_device<Needs::nothing>(release_primary_context, arguments...)))
 DRIVER_AS(cuDevicePrimaryCtxReset, reset_primary_context)
 DRIVER_ENTRY(cuDevicePrimaryCtxSetFlags, cudaInitDevice(arguments..., cudaInitDeviceFlagsAreValid))
-DRIVER_AS(cuStreamGetCtx, context_of)
+DRIVER_CALL(cuStreamGetCtx, Needs::device, get_stream_context)
 DRIVER_AS(cuStreamAddCallback, add_callback)
 DRIVER_ENTRY(cuLaunchKernel, launch(false, arguments...))
 DRIVER_ENTRY(cuLaunchCooperativeKernel, launch(true, arguments...))

@@ -31,9 +31,18 @@ static int contexts(void)
     GIVES(ERROR_INVALID_CONTEXT, cuMemAlloc(&memory, 4));
 
     GIVES(SUCCESS, cuCtxCreate(&first, 0, device));
+    CUstream stream;
+    GIVES(SUCCESS, cuStreamCreate(&stream, 0));
+    GIVES(SUCCESS, cuMemAlloc(&memory, 4));
     GIVES(SUCCESS, cuCtxCreate(&second, NULL, CU_CTX_SCHED_YIELD, device));
     GIVES(SUCCESS, cuCtxGetFlags(&flags));
     EXPECT(flags == CU_CTX_SCHED_YIELD);
+    GIVES(SUCCESS, cuPointerGetAttribute(&found, CU_POINTER_ATTRIBUTE_CONTEXT, memory));
+    EXPECT(found == first);
+    GIVES(SUCCESS, cuStreamGetCtx(NULL, &found));
+    EXPECT(found == second);
+    GIVES(SUCCESS, cuStreamGetCtx(stream, &found));
+    EXPECT(found == first);
     GIVES(SUCCESS, cuCtxDestroy(second));
     GIVES(SUCCESS, cuCtxGetCurrent(&found));
     EXPECT(found == first);
