@@ -1,6 +1,7 @@
 import re
 import shutil
 
+import pexpect
 import pytest
 
 from tools import PROGRAMS, line_of, run
@@ -74,6 +75,17 @@ def test_a_node_can_wait_for_the_host_that_launched_it(cases):
 @pytest.mark.parametrize("schedule", ["forward", "reverse"])
 def test_no_call_waits_for_a_graph_that_waits_for_the_host(build, schedule):
     run(build(GRAPHS / "waiting.cu", *STRICT, *SANITIZE), CUDA4CPU_SCHEDULE=schedule, timeout=60)
+
+
+@pytest.mark.slow
+def test_a_loop_that_does_not_end_gets_a_warning(build):
+    line = line_of(GRAPHS / "waiting.cu", "endless")
+    program = build(GRAPHS / "waiting.cu", *STRICT, *SANITIZE)
+    with pexpect.spawn(str(program), ["endless"], timeout=120) as child:
+        child.expect(rf"warning: a graph's while node .*go_on_until, from \S*waiting.cu:{line}\b")
+        child.sendline()
+        child.expect(pexpect.EOF)
+    assert child.exitstatus == 0
 
 
 def test_the_checker_orders_a_conditional_node_in_the_background(build):

@@ -1,8 +1,11 @@
 // Runs a plan through enqueue(), so that a graph's work is ordered and observed like any other.
+#include "base/messages.h"
 #include "device/events.h"
 #include "device/graph_memory.h"
 #include "device/graphs/plan.h"
 #include "device/queue.h"
+#include "report/describe.h"
+#include <chrono>
 #include <sched.h>
 
 namespace cuda4cpu::api {
@@ -24,6 +27,34 @@ bool is_loop(const Step &step)
     return step.work.parameters.conditional.type == cudaGraphCondTypeWhile;
 }
 
+// A loop that goes on may be working or waiting, so this is only a warning. Its patience is that
+// for a kernel's loop which stores to memory.
+class LoopWatch {
+public:
+    void count_round(const Plan &plan, const Section &body)
+    {
+        constexpr std::chrono::seconds patience(30);
+        constexpr uint64_t fewest_rounds = 1000; // the time may have passed at a debugger's prompt
+        if (++rounds < fewest_rounds || has_warned || Clock::now() - start < patience) return;
+        has_warned = true;
+        std::string text = "cuda4cpu: warning: a graph's while node has not ended after " +
+                           std::to_string(rounds) + " rounds\n";
+        for (size_t index : body.order)
+            if (const KernelRun *run = plan.steps[index].work.kernel())
+                text += std::string("  its body runs ") + run->kernel.name +
+                        (run->site.file ? ", from " + describe(run->site) : "") + "\n";
+        print_report(text + "  help: it ends once a kernel sets its condition to 0 with "
+                            "cudaGraphSetConditional\n");
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    Clock::time_point start = Clock::now();
+    uint64_t rounds = 0;
+    bool has_warned = false;
+};
+
 // What is left of a conditional node when its launch can wait no longer.
 struct Remainder {
     std::shared_ptr<const Plan> plan;
@@ -33,12 +64,14 @@ struct Remainder {
     static void run(void *data)
     {
         const auto &[plan, step, inner_order] = *static_cast<const Remainder *>(data);
+        LoopWatch watch;
         while (const size_t *body = chosen_body(step)) {
             // No call is left to return it, so it is the device's failure.
             const cudaError_t error = run_section(*plan, *body, step.inner_lane);
             if (error && !device_failure.error) device_failure.error = error;
             drain_stream(inner_order);
             if (!is_loop(step)) break;
+            watch.count_round(*plan, plan->sections[*body]);
             Unlocked others_may_call; // the loop may be waiting for one of them
             sched_yield();
         }

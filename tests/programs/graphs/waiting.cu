@@ -187,11 +187,24 @@ void forgets_to_wait()
     EXPECT_OK(cudaDeviceSynchronize());
 }
 
-int main(int argc, char **)
+void never_ends()
+{
+    Flag flag;
+    cudaGraph_t graph = new_graph();
+    add_loop(graph, [&](Handle loop) {
+        go_on_until<<<1, 1, 0, recorder>>>(loop, flag.address); // mark: endless
+    });
+    EXPECT_OK(cudaGraphLaunch(instantiate(graph), 0));
+    std::getchar();
+    flag.set();
+    EXPECT_OK(cudaDeviceSynchronize());
+}
+
+int main(int argc, char **arguments)
 {
     recorder = new_stream();
     if (argc > 1) {
-        forgets_to_wait();
+        std::string(arguments[1]) == "racing" ? forgets_to_wait() : never_ends();
         return 0;
     }
     a_loop_waits(true);
