@@ -35,7 +35,7 @@ def _load_cuda4cpu_whole() -> None:
 
     held = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
-        _load_cuda4cpu()
+        globals().pop("_load_cuda4cpu")()
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, held)
 
@@ -44,4 +44,4 @@ try:
     _load_cuda4cpu_whole()
 except KeyboardInterrupt:
     print("Quit")
-del _load_cuda4cpu, _load_cuda4cpu_whole
+del _load_cuda4cpu_whole

@@ -38,14 +38,12 @@ CUDA4CPU_ARRIVAL(__mbarrier_arrive, plain)
 CUDA4CPU_ARRIVAL(__mbarrier_arrive_and_drop, drop)
 #undef CUDA4CPU_ARRIVAL
 
-// Templates, so that only a program that calls one is marked as having kernels that may wait.
 #define CUDA4CPU_TEST(name, parity, ...)                                                           \
-    template <class Mark = void>                                                                   \
     CUDA4CPU_INLINE bool name(__mbarrier_t *barrier, __VA_ARGS__,                                  \
                               cuda4cpu::Site site = CUDA4CPU_HERE)                                 \
     {                                                                                              \
-        return cuda4cpu::try_to_pass<cuda4cpu::Scope::block, Mark>(cuda4cpu::phases_of(barrier),   \
-                                                                   parity, site);                  \
+        return cuda4cpu::try_to_pass<cuda4cpu::Scope::block>(cuda4cpu::phases_of(barrier), parity, \
+                                                             site);                                \
     }
 CUDA4CPU_TEST(__mbarrier_test_wait, cuda4cpu::Phases{token}.parity(), __mbarrier_token_t token)
 CUDA4CPU_TEST(__mbarrier_try_wait, cuda4cpu::Phases{token}.parity(), __mbarrier_token_t token,

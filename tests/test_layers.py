@@ -1,5 +1,6 @@
 """Holds the source folders to the dependencies that docs/architecture.md describes."""
 
+import ast
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -68,7 +69,33 @@ RUNTIME = Tree(
     },
 )
 
-TREES = [RUNTIME]
+
+def imported_files(root: Path, source: Path) -> Iterator[Path]:
+    for node in ast.walk(ast.parse(source.read_text())):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            module = source.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            for path in (module, *(module / alias.name for alias in node.names)):
+                files = (path.with_suffix(".py"), path / "__init__.py")
+                yield from (file for file in files if file.is_file() and file.is_relative_to(root))
+
+
+DRIVER = Tree(
+    (ROOT / "driver/cuda4cpu_driver").resolve(),
+    (".py",),
+    imported_files,
+    {
+        ".": "",
+        "facts": ".",
+        "objects": ".",
+        "syntax/ptx": ".",
+        "syntax": ". syntax/ptx",
+        "lower": ". facts objects syntax",
+        "steps": ". facts objects syntax lower",
+        "commands": ". objects steps",
+    },
+)
+
+TREES = [RUNTIME, DRIVER]
 
 each_tree = pytest.mark.parametrize("tree", TREES, ids=lambda tree: tree.root.name)
 

@@ -5,11 +5,15 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "tests" / "programs"
 # `scripts/setup current-tools` installs these from conda-forge.
 CURRENT_GDB = ROOT / ".venv" / "gdb" / "bin" / "gdb"
 CURRENT_GCC = ROOT / ".venv" / "gcc" / "bin" / "g++"
+
+needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="compares with NVIDIA's toolkit")
 
 
 def run(*command, check=True, cwd=None, input=None, timeout=300, **environment):

@@ -17,9 +17,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import IO
 
+from cuda4cpu_driver.commands.options import OPTIONS as COMPILER_OPTIONS
 from cuda4cpu_driver.diagnostics import DriverError, say
 from cuda4cpu_driver.job import as_argument
-from cuda4cpu_driver.commands.options import OPTIONS as COMPILER_OPTIONS
 from cuda4cpu_driver.workspace import write_output
 
 from ..findings import Kind, Report, count_of, json_format, sarif

@@ -91,6 +91,27 @@ def _shift(subject: Subject) -> Draft:
     return Draft(Kind.UNDEFINED_BEHAVIOR, message, "the count must be less than the type's width")
 
 
+def _clamped_shift(subject: Subject) -> Draft:
+    count, bits = _operands(subject)
+    message = f"shift of a {bits}-bit integer by {count} bits"
+    hint = "a GPU shifts every bit out, as was done here; C++ and the host leave it undefined"
+    return Draft(Kind.UNDEFINED_BEHAVIOR, message, hint, severity=Severity.WARNING)
+
+
+def _zero_divisor(_: Subject) -> Draft:
+    hint = "a GPU goes on with some value, as was done here; test the divisor first"
+    return Draft(
+        Kind.UNDEFINED_BEHAVIOR, "integer division by zero", hint, severity=Severity.WARNING
+    )
+
+
+def _conversion(subject: Subject) -> Draft:
+    value, kind = subject.record["operation"], subject.record["type"]
+    message = f"{value} does not fit in {kind}, and a GPU would give another value"
+    hint = "write the conversion as a cast, which saturates as on a GPU"
+    return Draft(Kind.UNDEFINED_BEHAVIOR, message, hint, severity=Severity.WARNING)
+
+
 def _crash(subject: Subject) -> Draft:
     number = subject.record["signal"]
     is_access = number in (signal.SIGSEGV, signal.SIGBUS)
@@ -224,6 +245,9 @@ _WORDERS: dict[str, Callable[[Subject], Draft]] = {
     "uninitialized": _uninitialized,
     "overflow": _overflow,
     "shift": _shift,
+    "clamped-shift": _clamped_shift,
+    "zero-divisor": _zero_divisor,
+    "conversion": _conversion,
     "missing-return": lambda _: Draft(
         Kind.UNDEFINED_BEHAVIOR, "a function ends without returning a value", "add a return"
     ),

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import IO, Self
 
 from cuda4cpu_driver.job import SOURCE_SUFFIXES, as_argument
+from cuda4cpu_driver.mangling import demangle
 
 from ..commands import command_line, hold_interrupts
 from ..findings import Finding, Report, Severity
 from ..findings.terminal import Terminal
 from ..symbolize.elf import open_binary
-from ..symbolize.names import demangle
 from . import log, orders, process
 from .causes import Cause, causes_in
 from .selection import Filter, Suppression

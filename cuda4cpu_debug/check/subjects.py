@@ -17,7 +17,6 @@ _SPACES = {
     "managed_variable": "managed",
     "device_heap": "device",
     "registered": "pinned",
-    "unlisted": "device",
     "dynamic_shared": "dynamic shared",
 }
 _QUALIFIERS = {
@@ -147,8 +146,6 @@ class Subject:
         """`__shared__ float tile[128]`, or `4000 bytes from cudaMalloc`."""
         space, name = self.region["space"], self.region["name"]
         size = count_of(self.region["size"], "byte")
-        if space == "unlisted":
-            return "a static variable"
         if space not in _QUALIFIERS:
             return f"{size} from {name}"
         if not self.element:
@@ -161,6 +158,4 @@ class Subject:
         """`tile[31] (__shared__ float tile[128])`, or `byte 124 of 4000 bytes from cudaMalloc`."""
         if self.element:
             return f"{self.element.expression} ({self.whole})"
-        if self.region["space"] == "unlisted":
-            return self.whole
         return f"offset {self.offset} of {self.whole}"

@@ -13,6 +13,7 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import NoteSection
 
 _SYMBOL = struct.Struct("<IBBHQQ")  # Elf64_Sym; pyelftools takes 50 times as long over a table
+_EXECUTABLE = 4  # SHF_EXECINSTR
 _FUNCTION_TYPES = (2, 10)  # STT_FUNC, STT_GNU_IFUNC
 
 
@@ -33,6 +34,16 @@ class Binary:
         section = self.elf.get_section_by_name(".note.gnu.build-id")
         notes = section.iter_notes() if isinstance(section, NoteSection) else ()
         return next((str(note["n_desc"]) for note in notes), "")
+
+    def has_code_at(self, address: int) -> bool:
+        return any(address in code for code in self._code)
+
+    @cached_property
+    def _code(self) -> list[range]:
+        headers = (each.header for each in self.elf.iter_sections())
+        return [
+            range(h.sh_addr, h.sh_addr + h.sh_size) for h in headers if h.sh_flags & _EXECUTABLE
+        ]
 
     def symbol_at(self, address: int) -> str:
         """The mangled name of the function that holds the address, or nothing."""

@@ -1,18 +1,22 @@
 """Function names as the user wrote them, and whose code a frame is."""
 
-import ctypes
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
 
+from cuda4cpu_driver.mangling import demangle
+
 from ..findings import Frame, Origin
 
+# In the logs of release 0.1, a kernel is a function inside its stub.
 _BODY = re.compile(r"::__cuda::\w+(?=\(|$)")
-_CLONE = re.compile(r" ?\[clone [^]]*\]| ?\(\.[\w.]+\)$|\.(?:cold|part|isra|constprop)[\w.]*$")
+_CLONE = re.compile(
+    r" ?\[clone [^]]*\]| ?\(\.[\w.]+\)$|\.(?:cold|device|part|isra|constprop)[\w.]*$"
+)
 _INTERCEPTOR = re.compile(r"^_+interceptor_(?:trampoline_)?")
 # A name after its return type, if it has one.
 _START = r"(?:^|^[\w:*& ]+ )"
@@ -115,10 +119,7 @@ def _header_names() -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def readable(name: str) -> str:
-    """A demangled name without what the compiler, a sanitizer or our rewriter added to it.
-
-    A kernel's body is `k(int*)::__cuda::k(int*)`, which reads `k(int*)`.
-    """
+    """A demangled name without what the compiler, a sanitizer or our driver added to it."""
     name = _INTERCEPTOR.sub("", _CLONE.sub("", name))
     while body := _BODY.search(name):
         end, depth = body.end(), 0
@@ -129,27 +130,3 @@ def readable(name: str) -> str:
                 break
         name = name[: body.start()] + name[end:]
     return name
-
-
-@lru_cache(maxsize=4096)
-def demangle(name: str) -> str:
-    """The C++ name of a symbol. Any other name comes back as it is."""
-    return _demangler()(name) if name.startswith("_Z") else name
-
-
-@cache
-def _demangler() -> Callable[[str], str]:
-    # Our runtime needs libstdc++, so it is there wherever this package is.
-    cxa_demangle = ctypes.CDLL("libstdc++.so.6")["__cxa_demangle"]
-    cxa_demangle.restype = ctypes.c_void_p
-    free = ctypes.CDLL(None).free
-
-    def call(name: str) -> str:
-        result = cxa_demangle(os.fsencode(name), None, None, None)
-        if not result:
-            return name
-        text = os.fsdecode(ctypes.string_at(result))
-        free(ctypes.c_void_p(result))
-        return text
-
-    return call

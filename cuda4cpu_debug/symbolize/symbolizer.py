@@ -175,7 +175,8 @@ class _Module:
         self._engine: DwarfEngine | LlvmEngine | None = None
 
     def frames(self, address: int) -> list[Frame]:
-        if self._binary is None:
+        # The debug information of code that the linker has left out lies at address 0.
+        if self._binary is None or not self._binary.has_code_at(address):
             return [Frame()]
         frames = self._lines(self._binary, address) or [Frame()]
         # GCC's DWARF has only the bare name of a function with internal linkage.

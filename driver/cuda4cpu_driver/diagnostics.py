@@ -42,3 +42,15 @@ class Refusal(Exception):
 
 class NeedsHeader(Exception):
     """Its text is the header, which only the sources that need it should pay for."""
+
+
+def report(diagnostics: list[Diagnostic], with_warnings: bool = True) -> None:
+    """Raises StepFailed if one is an error. A note belongs to what comes before it."""
+    is_shown = True
+    for diagnostic in diagnostics:
+        if diagnostic.severity != "note":
+            is_shown = with_warnings or diagnostic.severity == "error"
+        if is_shown:
+            say(diagnostic)
+    if any(diagnostic.severity == "error" for diagnostic in diagnostics):
+        raise StepFailed

@@ -1,6 +1,7 @@
 """What a command line asks for, whichever compiler's options it came in."""
 
 import enum
+from pathlib import Path
 from typing import NamedTuple
 
 # By suffix. Files that have been on Windows may have theirs in capitals.
@@ -46,6 +47,8 @@ class Job:
         self.keep = False
         self.keep_folder: str | None = None
         self.check = False
+        self.strict_constexpr = False
+        self.allows_host_code = False
 
         # One argument list per stage.
         self.common: list[str] = []
@@ -60,3 +63,8 @@ class Job:
     @property
     def inputs(self) -> list[Input]:
         return [item for item in self.linker if isinstance(item, Input)]
+
+    def kept_files(self, stem: str) -> tuple[Path, Path]:
+        """Where --keep saves the host's side of a source, and the device's."""
+        folder = Path(self.keep_folder or Path(self.output or "").parent)
+        return folder / f"{stem}.host.cuda4cpu.ii", folder / f"{stem}.cuda4cpu.ii"

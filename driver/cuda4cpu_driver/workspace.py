@@ -27,11 +27,14 @@ class Workspace:
         self._folder: Path | None = None
         self._files = 0
         self._owned: list[Path] = []
+        self._started: list[Started] = []
 
     def __enter__(self) -> "Workspace":
         return self
 
     def __exit__(self, *_: object) -> None:
+        for started in self._started:
+            started.stop()
         for path in self._owned:
             path.unlink(missing_ok=True)
         if self._folder:
@@ -72,13 +75,12 @@ class Workspace:
         """Runs the compiler, and returns its status, output and messages."""
         return self._finish(arguments, stdin, subprocess.PIPE, meanwhile)
 
-    def _finish(
-        self,
-        arguments: list[str],
-        stdin: bytes | None,
-        output: int | None,
-        meanwhile: _Chore | None,
-    ) -> subprocess.CompletedProcess[bytes]:
+    def start(self, arguments: list[str]) -> "Started":
+        """Runs the compiler in the background, and keeps its messages."""
+        self._started.append(Started(self._command(arguments), self.temporary("messages")))
+        return self._started[-1]
+
+    def _command(self, arguments: list[str]) -> list[str]:
         if self.verbose:
             import shlex
 
@@ -88,7 +90,16 @@ class Workspace:
             quoted = (re.sub(r"""([\s'"\\])""", r"\\\1", word) or "''" for word in arguments)
             file.write_bytes(os.fsencode("\n".join(quoted)))
             arguments = [f"@{file}"]
-        command = self.compiler + arguments
+        return self.compiler + arguments
+
+    def _finish(
+        self,
+        arguments: list[str],
+        stdin: bytes | None,
+        output: int | None,
+        meanwhile: _Chore | None,
+    ) -> subprocess.CompletedProcess[bytes]:
+        command = self._command(arguments)
         source = None if stdin is None else subprocess.PIPE
         with subprocess.Popen(command, stdin=source, stdout=output, stderr=output) as process:
             try:
@@ -102,6 +113,26 @@ class Workspace:
                 process.wait()
                 raise
         return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
+
+
+class Started:
+    def __init__(self, command: list[str], messages: Path) -> None:
+        self._messages = messages
+        with messages.open("wb") as file:
+            self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=file)
+
+    def finish(self) -> subprocess.CompletedProcess[bytes]:
+        status = self._process.wait()
+        done = subprocess.CompletedProcess(
+            self._process.args, status, b"", self._messages.read_bytes()
+        )
+        if status < 0:
+            check(done)
+        return done
+
+    def stop(self) -> None:
+        self._process.terminate()
+        self._process.wait()
 
 
 def host_compiler(chosen: str | None = None) -> list[str]:

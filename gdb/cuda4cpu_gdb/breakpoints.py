@@ -110,6 +110,18 @@ def function_at(address: int) -> str:
     return ""
 
 
+def _is_stand_in(address: int) -> bool:
+    """Whether this is what one side keeps of the other's function, such as a kernel's stub."""
+    block = gdb.block_for_pc(address)
+    while block and not block.is_static:
+        if any(symbol.name == "__cuda_stub" for symbol in block):
+            return True
+        if block.function and not names.is_runtime(block.function.print_name, ""):
+            break
+        block = block.superblock
+    return False
+
+
 def _is_namesake(address: int, wanted: str) -> bool:
     """Whether a function of the runtime's is there only because it has the name that was given."""
     block = gdb.block_for_pc(address)
@@ -135,8 +147,10 @@ def skip_our_code(breakpoint: gdb.Breakpoint) -> None:
     wanted = "" if "cuda4cpu::" in spelling else names.base_name(spelling)
     found = [(place, function_at(place.address)) for place in breakpoint.locations]
     kernels = {names.base_name(name) for _, name in found if names.is_kernel_body(name)}
+    stand_ins = {place.address for place, _ in found if _is_stand_in(place.address)}
     for place, name in found:
         is_stub = names.base_name(name) in kernels and not names.is_kernel_body(name)
+        is_stub |= place.address in stand_ins and len(stand_ins) < len(found)
         is_lister = "__cuda_shared_" in name and len(found) > 1
         if place.enabled and (is_stub or is_lister or _is_namesake(place.address, wanted)):
             place.enabled = False

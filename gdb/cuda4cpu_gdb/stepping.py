@@ -164,11 +164,7 @@ def _stop_at_end(thread: ThreadId) -> None:
     """Stops quietly where the kernel returns, in place of a stop that shows our header."""
     kernel = gdb.newest_frame()
     caller = kernel.older()
-    if (
-        caller
-        and kernel.type() == gdb.NORMAL_FRAME
-        and names.is_kernel_body(frames.name_of(kernel))
-    ):
+    if caller and kernel.type() == gdb.NORMAL_FRAME and names.runs_kernels(frames.name_of(caller)):
         run.step_end = StopIf(
             f"*{caller.pc():#x}", lambda: run.only == thread and is_running(thread)
         )

@@ -118,7 +118,7 @@ class _KernelEntry(StopIf):
     """Stops the first thread of each launch that has been announced to it."""
 
     def __init__(self, kernel: str) -> None:
-        super().__init__(f"__cuda::{kernel}", self._is_first)
+        super().__init__(kernel, self._is_first)
         self.launches: set[int] = set()
 
     def _is_first(self) -> bool:

@@ -14,6 +14,10 @@ extern CUDA4CPU_EXPORT volatile char cuda4cpu_check_probe;
 CUDA4CPU_EXPORT void cuda4cpu_check_atomic(const volatile void *address, size_t size, int operation,
                                            int scope);
 
+// A shift or a division that C++ leaves undefined, and that gets a GPU's result.
+CUDA4CPU_EXPORT void cuda4cpu_check_shift(long long count, unsigned bits);
+CUDA4CPU_EXPORT void cuda4cpu_check_division();
+
 // In place of a fence.
 CUDA4CPU_EXPORT void cuda4cpu_check_fence(int scope);
 }

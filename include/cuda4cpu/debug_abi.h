@@ -38,7 +38,8 @@ struct Kernel {
     const Parameter *parameters;
     uint32_t parameter_count;
     uint32_t max_threads;          // from __launch_bounds__, or 0
-    const uint64_t *static_shared; // bytes of the __shared__ variables declared in its own body
+    const uint64_t *static_shared; // bytes of the __shared__ variables that it and its callees use
+    uint32_t may_wait;             // for other blocks, other streams or the host
 };
 
 struct Launch {

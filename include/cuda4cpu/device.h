@@ -1,6 +1,7 @@
 // Everything that device code has without an #include.
 #pragma once
 #include <cuda4cpu/address_spaces.h>
+#include <cuda4cpu/arithmetic.h>
 #include <cuda4cpu/barrier.h>
 #include <cuda4cpu/builtins.h>
 #include <cuda4cpu/launch.h>

@@ -1,26 +1,24 @@
-// What the rewriter turns launches, kernels and device variables into.
+// What the driver turns launches and kernels into.
 //
 //   k<<<grid, block>>>(a)         (::cuda4cpu::Launch(LINE, grid, block), k(a))
 //
-//   __global__ void k(T a) BODY   void k(T a) {
-//                                     struct __cuda {
-//                                         static void k(T a) BODY
-//                                         static constexpr auto __body() { return &k; }
-//                                     };
-//                                     ::cuda4cpu::start<__cuda, MAX_THREADS>(
-//                                         {LINE, __builtin_FILE(), __func__, __PRETTY_FUNCTION__},
-//                                         a);
-//                                 }
+//   __global__ void k(T a) BODY   On the device's side it stays a function, and begins with
+//                                     if (0) {
+//                                         struct __cuda { __body() gives &k, __source() its place
+//                                         }; (void)&kernel_of<__cuda, ...>;
+//                                     }
+//                                 On the host's side it is a stub, with stub_of in the same way:
+//                                     ::cuda4cpu::start(&k, __PRETTY_FUNCTION__, a);
 //
-// The body comes through __body() because GCC 12 takes no member of a local class as a template
-// argument.
+// The driver pairs the two records by their symbols, in the tables of cuda4cpu/tables.h. The kernel
+// comes through __body() because GCC 12 takes no member of a local class as a template argument.
 #pragma once
 #include <cuda4cpu/api/execution_types.h>
 #include <cuda4cpu/builtins.h>
 #include <cuda4cpu/check.h>
 #include <cuda4cpu/debug_abi.h>
 #include <cuda4cpu/qualifiers.h>
-#include <cuda4cpu/red_zones.h>
+#include <cuda4cpu/tables.h>
 #include <stddef.h>
 #include <type_traits>
 #include <utility>
@@ -50,23 +48,17 @@ struct CUDA4CPU_EXPORT Launch {
     Launch *outer;
     int exceptions_in_flight;
     bool taken;
+    const char *name = nullptr; // for reports, in place of the kernel's own
     uint3 thread; // in a kernel, whose threads may take turns while they work out arguments
 };
 
-// Runs `kernel` with this thread's newest Launch. The record lasts only for the call.
+// Runs a kernel with this thread's newest Launch. The record lasts only for the call.
 CUDA4CPU_EXPORT void submit(const debug::Kernel &kernel, void *const *arguments);
+// The same for the kernel that a source has listed under this address.
+CUDA4CPU_EXPORT void submit(const void *function, const char *signature, void *const *arguments);
 
-// Lists a __device__, __constant__ or __managed__ variable for as long as it lives.
-struct CUDA4CPU_EXPORT Variable {
-    Variable(const volatile void *address, size_t size, const char *name, debug::MemoryKind kind,
-             const volatile int &red_zone);
-    // Says that the program has variables which cannot be listed, such as variable templates.
-    Variable();
-    Variable(const Variable &) = delete;
-    ~Variable();
-
-    const volatile void *address;
-};
+// Whether a kernel is being called by another kernel's launch, and not to run a thread.
+CUDA4CPU_EXPORT bool is_launching();
 
 // Ends a CUDA thread that has a fiber to itself. Unless it gives 0, the fiber has been handed to a
 // new thread of the same launch. That saves a return and a call, both hard to predict.
@@ -79,9 +71,21 @@ struct KernelSource {
     const char *file;
     const char *name;
     const char *signature;
+    unsigned max_threads = 0;
+    bool is_named_on_device = false;
 };
 
-template <class Tag> inline uint64_t static_shared_bytes = 0;
+// A parameter's type as its function's type has it. g++ would keep __restrict__.
+template <class T> struct Unrestricted {
+    using Type = T;
+};
+template <class T> struct Unrestricted<T *__restrict__> {
+    using Type = T *;
+};
+template <class T> struct Unrestricted<T &__restrict__> {
+    using Type = T &;
+};
+template <class T> using Plain = typename Unrestricted<std::remove_cv_t<T>>::Type;
 
 // A GPU copies an argument's bytes and runs no constructor or destructor. The C++ ABI passes a
 // class that has such members as the address of the caller's copy, so a copy of its bytes can stand
@@ -177,33 +181,61 @@ template <class Tag, class... Parameters> struct Runner<Tag, void (*)(Parameters
     }
 };
 
+template <class... Parameters> constexpr size_t parameter_bytes()
+{
+    size_t end = 0;
+    ((end += -end % alignof(Argument<Parameters>) + sizeof(Argument<Parameters>)), ...);
+    return end;
+}
+
+// clang numbers an ordinary function's lambdas as it needs them, and so differently on each side.
+// But a signature has "(lambda at FILE:LINE:COLUMN)" for each.
+constexpr uint64_t places_of_lambdas(const char *signature)
+{
+    uint64_t hash = 0;
+#ifdef __clang__
+    bool is_place = false;
+    for (const char *at = signature; *at; ++at) {
+        is_place =
+            is_place ? *at != ')' : at[0] == ' ' && at[1] == 'a' && at[2] == 't' && at[3] == ' ';
+        if (is_place) hash = hash * 131 + uint8_t(*at);
+    }
+#endif
+    return (void)signature, hash;
+}
+
+template <class Tag> constexpr debug::Kernel describe_kernel(const KernelSource &source)
+{
+    using Run = Runner<Tag>;
+    return {source.name,        source.signature, {source.file, source.line, 0},
+            &Run::run,          Run::parameters,  sizeof Run::is_reference - 1,
+            source.max_threads, nullptr,          0};
+}
+
+template <class Tag, uint64_t Lambdas>
+__attribute__((used)) constexpr KernelRecord<decltype(Tag::__body())> kernel_of = {
+    describe_kernel<Tag>(Tag::__source()),
+    Tag::__source().is_named_on_device ? Tag::__body() : nullptr};
+
+template <class Tag, uint64_t Lambdas> __attribute__((used)) constexpr auto stub_of = Tag::__body();
+
 } // namespace detail
 
-// `(void)&count_shared<...>` follows each __shared__ declaration in a kernel's body, and counts its
-// bytes before main.
-template <class Tag, int Declaration, size_t Bytes>
-inline const uint64_t count_shared = detail::static_shared_bytes<Tag> += Bytes;
-
-// The whole of a kernel's stub. It takes only the addresses of the arguments, so the runtime may
-// call a stub with none, to learn which kernel a function pointer stands for. A stub is never
-// inlined, so the runtime can also find that pointer from its return address.
-template <class Tag, unsigned MaxThreads, class... Arguments>
-CUDA4CPU_INLINE void start(const detail::KernelSource &source, Arguments &...arguments)
+// The whole of a kernel's stub.
+template <class... Parameters, class... Arguments>
+CUDA4CPU_INLINE void start(void (*stub)(Parameters...), const char *signature,
+                           Arguments &...arguments)
 {
-    using Runner = detail::Runner<Tag>;
+    constexpr bool is_reference[] = {std::is_reference_v<Parameters>..., false};
     void *objects[] = {(void *)__builtin_addressof(arguments)..., nullptr};
     void *addresses[sizeof...(Arguments) + 1];
     for (size_t i = 0; i <= sizeof...(Arguments); ++i)
-        addresses[i] = Runner::is_reference[i] ? &objects[i] : objects[i];
-    submit({source.name,
-            source.signature,
-            {source.file, source.line, 0},
-            &Runner::run,
-            Runner::parameters,
-            sizeof...(Arguments),
-            MaxThreads,
-            &detail::static_shared_bytes<Tag>},
-           addresses);
+        addresses[i] = is_reference[i] ? &objects[i] : objects[i];
+    submit(reinterpret_cast<const void *>(stub), signature, addresses);
 }
 
 } // namespace cuda4cpu
+
+// What is left of a function on the side that it does not run on.
+extern "C" CUDA4CPU_EXPORT __attribute__((noreturn)) void cuda4cpu_other_side(const char *function,
+                                                                              bool is_for_device);

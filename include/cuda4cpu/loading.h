@@ -2,6 +2,7 @@
 #pragma once
 #include <cuda4cpu/abi.h>
 #include <cuda4cpu/builtins.h>
+#include <cuda4cpu/tables.h>
 
 extern "C" {
 // Ends the program if the source was built by another release. No release may change this function.
@@ -12,6 +13,11 @@ CUDA4CPU_EXPORT void cuda4cpu_require_warp_size(unsigned lanes, const char *sour
 
 // Waits for the work that needs the library with this code.
 CUDA4CPU_EXPORT void cuda4cpu_before_unload(void (*code)());
+
+// The driver gives each source its own, unless it has nothing for the device.
+extern cuda4cpu::SourceTables cuda4cpu_source_tables __attribute__((weak, visibility("hidden")));
+CUDA4CPU_EXPORT void cuda4cpu_list_source(const cuda4cpu::SourceTables *tables);
+CUDA4CPU_EXPORT void cuda4cpu_unlist_source(const cuda4cpu::SourceTables *tables);
 }
 
 // The priority puts it ahead of the program's own static constructors, which may launch.
@@ -20,6 +26,7 @@ __attribute__((constructor(101))) static void cuda4cpu_load_source()
     cuda4cpu_require_abi(CUDA4CPU_ABI, __BASE_FILE__);
 #ifdef __CUDACC__
     cuda4cpu_require_warp_size(warpSize, __BASE_FILE__);
+    cuda4cpu_list_source(&cuda4cpu_source_tables);
 #endif
 }
 
@@ -28,4 +35,13 @@ __attribute__((destructor)) static void cuda4cpu_unload_source()
 {
     cuda4cpu_before_unload(cuda4cpu_unload_source);
 }
+
+#ifdef __CUDACC__
+// The priority puts it after the library's own static destructors, which may launch.
+__attribute__((destructor(101))) static void cuda4cpu_forget_source()
+{
+    cuda4cpu_before_unload(cuda4cpu_forget_source);
+    cuda4cpu_unlist_source(&cuda4cpu_source_tables);
+}
+#endif
 #endif

@@ -38,11 +38,11 @@ CUDA4CPU_EXPORT void end_phase(Phases &barrier, Scope scope);
 CUDA4CPU_EXPORT bool test_phase(const Phases &barrier, uint32_t parity, Scope scope, Site site);
 CUDA4CPU_EXPORT void await_phase(const Phases &barrier, uint32_t parity, Scope scope, Site site);
 
-// For each turn of a loop that only waits. `Mark` is any type that delays the instantiation.
+// For each turn of a loop that only waits.
 CUDA4CPU_EXPORT void let_others_run(Site site);
-template <class Mark> CUDA4CPU_INLINE void spin(Site site)
+CUDA4CPU_INLINE void spin(Site site)
 {
-    (void)&detail::kernels_may_wait<Mark>;
+    mark_as_waiting();
     let_others_run(site);
 }
 
@@ -50,10 +50,10 @@ template <class Mark> CUDA4CPU_INLINE void spin(Site site)
 CUDA4CPU_INLINE void show_use(const Phases &barrier) { asm volatile("" : : "r"(barrier.word)); }
 
 // The host learns what a kernel has done from an atomic load.
-template <Scope scope, class Mark = void> CUDA4CPU_INLINE void show_passing(const Phases &barrier)
+template <Scope scope> CUDA4CPU_INLINE void show_passing(const Phases &barrier)
 {
     if constexpr (scope != Scope::block) {
-        (void)&detail::kernels_may_wait<Mark>;
+        mark_as_waiting();
         atomic<Atomic::load>(scope, const_cast<uint64_t *>(&barrier.word), uint64_t());
     }
 }
@@ -72,10 +72,10 @@ template <Scope scope> CUDA4CPU_INLINE void pass(const Phases &barrier, uint32_t
     show_passing<scope>(barrier);
 }
 
-template <Scope scope, class Mark = void>
+template <Scope scope>
 CUDA4CPU_INLINE bool try_to_pass(const Phases &barrier, uint32_t parity, Site site)
 {
-    (void)&detail::kernels_may_wait<Mark>;
+    mark_as_waiting();
     show_use(barrier);
     if (!test_phase(barrier, parity, scope, site)) return false;
     show_passing<scope>(barrier);

@@ -1,7 +1,12 @@
-// What the rewriter adds to device code whose threads wait for each other without a barrier.
+// What the driver adds to device code whose threads wait for each other without a barrier.
 #pragma once
 #include <cuda4cpu/barrier.h>
 #include <type_traits>
+
+extern "C" {
+extern CUDA4CPU_EXPORT const char cuda4cpu_waits;
+extern CUDA4CPU_EXPORT __thread unsigned cuda4cpu_ticks_left;
+}
 
 namespace cuda4cpu {
 
@@ -18,20 +23,30 @@ CUDA4CPU_EXPORT void converge(Site site);
 // How far a site's function is above the functions that it calls.
 constexpr uint32_t height(Site site) { return site.ordinal >> 16; }
 
-// Says that kernels of this program may wait for other blocks, other streams or the host.
-CUDA4CPU_EXPORT bool expect_waiting_kernels();
+// Acts once the calling thread has long been in loops that have a tick.
+CUDA4CPU_EXPORT void end_ticks(Site site);
+CUDA4CPU_EXPORT void count_tick(Site site);
+
+// The driver takes a kernel that leads to this to wait for other blocks, other streams or the host.
+CUDA4CPU_INLINE void mark_as_waiting() { asm volatile("" : : "r"(&cuda4cpu_waits)); }
 
 namespace detail {
 
-// Hidden, or g++ would make it a unique symbol, and its library could never be unloaded.
-template <class> __attribute__((visibility("hidden"))) inline const bool kernels_may_wait = expect_waiting_kernels();
-
-// A template, so that a program is marked only if it has a use of it.
-template <Loop loop, class Mark = void> CUDA4CPU_INLINE constexpr void poll(Site site)
+template <Loop loop> CUDA4CPU_INLINE constexpr void poll(Site site)
 {
     if (__builtin_is_constant_evaluated()) return;
-    (void)&kernels_may_wait<Mark>;
+    mark_as_waiting();
     count_turn(site, loop);
+}
+
+CUDA4CPU_INLINE constexpr void tick(Site site)
+{
+    if (__builtin_is_constant_evaluated()) return;
+#ifdef __CUDA4CPU_CHECK__
+    count_tick(site);
+#else
+    if (__builtin_expect(--cuda4cpu_ticks_left == 0, false)) end_ticks(site);
+#endif
 }
 
 CUDA4CPU_INLINE constexpr void meet(Site site)

@@ -15,7 +15,8 @@
 #define __maxnreg__(...)
 #endif
 
-#define __forceinline__ inline __attribute__((always_inline))
+// Forced, it would make one huge frame of a debug build's kernel, and forbid recursion.
+#define __forceinline__ inline
 #define __inline_hint__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)

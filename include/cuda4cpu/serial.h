@@ -19,20 +19,19 @@ namespace cuda4cpu {
 // From now on, a device function that the host calls acts as in a block of one thread.
 CUDA4CPU_EXPORT void allow_direct_calls();
 
+// As cudaLaunchKernel.
+CUDA4CPU_EXPORT cudaError_t launch_kernel(const debug::Kernel &kernel, dim3 grid, dim3 block,
+                                          void **arguments);
+
 namespace detail {
 
 // The priority puts it ahead of the program's own static constructors, which may call kernels.
 __attribute__((constructor(101))) static void start_serial_use() { allow_direct_calls(); }
 
-// The kernel, with its stub, that makes a call in each thread.
+// The kernel that makes a call in each thread.
 template <class Call> struct SerialKernel {
     static void run(const Call *call) { (*call)(); }
     static constexpr auto __body() { return &run; }
-
-    static void stub(const Call *call)
-    {
-        start<SerialKernel, 0>({__LINE__, __FILE__, "cuda4cpu::launch", "cuda4cpu::launch"}, call);
-    }
 };
 
 template <class T> struct NotDeduced {
@@ -49,8 +48,11 @@ cudaError_t launch(dim3 grid, dim3 block, const Kernel &kernel, Arguments... arg
     const auto call = [&] { kernel(arguments...); };
     const auto *address = &call;
     void *parameters[] = {&address};
-    const auto stub = &detail::SerialKernel<std::remove_const_t<decltype(call)>>::stub;
-    const cudaError_t refusal = cudaLaunchKernel(stub, grid, block, parameters);
+    debug::Kernel record =
+        detail::describe_kernel<detail::SerialKernel<std::remove_const_t<decltype(call)>>>(
+            {__LINE__, __FILE__, "cuda4cpu::launch", "cuda4cpu::launch"});
+    record.may_wait = true; // nothing has looked at what it does
+    const cudaError_t refusal = launch_kernel(record, grid, block, parameters);
     return refusal ? refusal : cudaStreamSynchronize(nullptr);
 }
 

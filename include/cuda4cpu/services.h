@@ -1,4 +1,4 @@
-// Failures, clocks and the heap, as kernels see them.
+// Failures and clocks, as kernels see them.
 #pragma once
 #include <cuda4cpu/barrier.h>
 #include <stddef.h>
@@ -12,9 +12,7 @@ CUDA4CPU_EXPORT __attribute__((noreturn)) void cuda4cpu_assert_fail(const char *
                                                                     const char *file, unsigned line,
                                                                     const char *function) noexcept;
 
-// The rewriter calls these in place of the C library's in device code.
-CUDA4CPU_EXPORT void *cuda4cpu_malloc(size_t size);
-CUDA4CPU_EXPORT void cuda4cpu_free(void *memory);
+// The driver sends the device's calls of clock() here.
 CUDA4CPU_EXPORT clock_t cuda4cpu_clock() noexcept;
 }
 

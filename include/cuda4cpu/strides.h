@@ -1,4 +1,4 @@
-// What the rewriter adds to a grid-stride loop in an optimized build.
+// What the driver adds to a grid-stride loop in an optimized build.
 //
 // A thread that ran the whole loop alone would use one element of each cache line, and the line
 // would be gone before its neighbour came. So a block's threads take turns every few iterations.

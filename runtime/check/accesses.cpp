@@ -1,8 +1,6 @@
 // The slow path of a kernel's access: where it lands, and whether it may.
 #include "check/inspector.h"
 #include "check/program_memory.h"
-#include "device/call.h"
-#include "device/variables.h"
 #include <cuda4cpu/builtins.h>
 
 namespace cuda4cpu::check {
@@ -30,16 +28,10 @@ bool is_on_a_stack(const debug::Worker &worker, uintptr_t address)
     });
 }
 
-bool may_be_unlisted_variable(uintptr_t address)
-{
-    std::lock_guard lock(api::state_mutex);
-    return api::unlisted_variable_bytes(reinterpret_cast<void *>(address)) > 0;
-}
-
 // The region that a site last used, if a stray address is close enough to have been meant for it.
 const Region *meant_region(const SiteEntry &entry, uintptr_t address)
 {
-    if (!entry.region || entry.region->space == unlisted_space) return nullptr;
+    if (!entry.region) return nullptr;
     const Range reach = entry.region->reach;
     const size_t slack = std::max(entry.region->bytes.size(), size_t(64) << 10);
     return Range{reach.low - slack, reach.high + slack}.has(address) ? entry.region : nullptr;
@@ -81,29 +73,24 @@ void Inspector::report_access(Defect what, const Attempt &attempt, const Region 
     }
 }
 
-// For an address in no region. Returns one if it is a device variable's after all.
-Region *Inspector::judge_stray(const Attempt &attempt, SiteEntry &entry)
+// For an address in no region.
+void Inspector::judge_stray(const Attempt &attempt, SiteEntry &entry)
 {
     const uintptr_t address = attempt.address;
-    auto pass = [&](Range range) -> Region * {
+    auto pass = [&](Range range) {
         entry.low = range.low;
         entry.span = range.size();
         entry.route = SiteEntry::untracked;
-        return nullptr;
     };
     const Range itself = {address, address + attempt.size};
     if (is_builtin(address) || is_argument(*worker_->launch, address)) return pass(itself);
-    if (host_page_ && page_of(address) == host_page_) {
-        report_access(Defect::host_pointer, attempt, nullptr);
-        return nullptr;
-    }
+    if (host_page_ && page_of(address) == host_page_)
+        return report_access(Defect::host_pointer, attempt, nullptr);
 
     const auto [storage, segment] = storage_at(address);
     const Range gap = find_region(address).gap;
     const Range free = {std::max(gap.low, segment.low), std::min(gap.high, segment.high)};
     if (storage == Storage::constant && !writes(attempt.how)) return pass(free);
-    if (storage == Storage::variable && gap.size() && may_be_unlisted_variable(address))
-        return &list_region(free, 0, unlisted_space, "");
 
     const Region *meant = meant_region(entry, address);
     // Such as the references that stand for extern __shared__ arrays.
@@ -118,11 +105,10 @@ Region *Inspector::judge_stray(const Attempt &attempt, SiteEntry &entry)
     } else {
         report_access(Defect::host_pointer, attempt, nullptr);
         if (storage == Storage::other) host_page_ = page_of(address);
-        return nullptr;
+        return;
     }
     // A write must not land in something else, and any access needs a page.
     if (storage == Storage::none ? !patch_page(address) : writes(attempt.how)) stop_thread();
-    return nullptr;
 }
 
 // Whether the access is inside a live region, which it then gives.
@@ -130,8 +116,11 @@ bool Inspector::check_place(const Attempt &attempt, SiteEntry &entry, Region *&r
 {
     region = shared_.find(attempt.address);
     if (!region) region = regions_.find(attempt.address);
-    if (!region) region = judge_stray(attempt, entry);
-    if (!region) return false;
+    if (!region || region->twin) {
+        region ? report_access(Defect::host_pointer, attempt, nullptr)
+               : judge_stray(attempt, entry);
+        return false;
+    }
     if (region->holds(attempt.address, attempt.size)) {
         if (region->freed) report_access(Defect::use_after_free, attempt, region);
         return !region->freed;

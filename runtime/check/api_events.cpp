@@ -61,6 +61,13 @@ class Api final : public api::ApiObserver {
                       allocation.graph_memory != nullptr);
     }
 
+    void shadow_listed(const void *shadow, const void *variable) override
+    {
+        const Region *twin = find_region(uintptr_t(variable)).region;
+        const auto start = uintptr_t(shadow);
+        list_region({start, start + twin->bytes.size()}, 0, twin->space, twin->name).twin = twin;
+    }
+
     void reservation_ends(const void *address) override { forget_region(uintptr_t(address)); }
 
     void operation_enqueued(api::StreamOrder stream, const api::Operation &operation) override

@@ -1,7 +1,6 @@
 #include "check/host.h"
 #include "check/children.h"
 #include "check/races.h"
-#include "device/variables.h"
 
 namespace cuda4cpu::check {
 namespace {
@@ -87,14 +86,14 @@ void check_order(const Party &party, Region &region, uintptr_t address, size_t s
 // The host has a copy of a __device__ variable, which is right until the device's changes.
 bool misuses_variable(const Party &party, const Region &region, uintptr_t address, size_t size)
 {
-    return writes(party.how) || region.has_changed ||
-           region.shadow.has_write(address, size, long_ago);
+    const Region *twin = region.twin;
+    return !twin || writes(party.how) || twin->has_changed ||
+           twin->shadow.has_write(twin->bytes.low + (address - region.bytes.low), size, long_ago);
 }
 
 __attribute__((noinline)) void check_host_access(const Party &party, Region &region,
                                                  uintptr_t address, size_t size)
 {
-    if (region.space == unlisted_space) return;
     switch (region.space) {
     case Space::device_variable:
     case Space::constant_variable:
@@ -314,10 +313,9 @@ void check_operand(const api::Operand &operand)
     const Access how = operand.writes() ? Access::write : Access::read;
     const auto [offset, size] = operand.start_and_size();
     const uintptr_t start = uintptr_t(operand.data) + offset;
-    if (api::unlisted_variable_bytes(operand.data + offset)) return;
     const Region *region = find_region(start).region;
     Defect fault = Defect::none;
-    if (!region)
+    if (!region || region->twin)
         fault = operand.data ? Defect::host_pointer : Defect::wild_address;
     else if (!region->holds(start, bytes_before_seam(operand.data + offset, size)))
         fault = Defect::out_of_bounds;

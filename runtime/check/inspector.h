@@ -118,7 +118,7 @@ private:
     void route(SiteEntry &entry, Region &region);
     bool check_place(const Attempt &attempt, SiteEntry &entry, Region *&region);
     void check_initialized(const Attempt &attempt, Region &region);
-    Region *judge_stray(const Attempt &attempt, SiteEntry &entry);
+    void judge_stray(const Attempt &attempt, SiteEntry &entry);
     void report_access(Defect what, const Attempt &attempt, const Region *region);
     void finish_load();
 

@@ -28,7 +28,7 @@ uintptr_t grid_flag(const debug::Worker &worker)
 class Kernels final : public KernelObserver {
     void launch_begins(const debug::Launch &launch) override
     {
-        if (notice_unloads()) forget_unlisted_regions();
+        notice_unloads();
         debug::Launch &copy = (*performed_launch)->launch;
         copy.site = std::exchange(copy, launch).site;
         std::lock_guard lock(the<Launches>().mutex);

@@ -1,4 +1,4 @@
-// Library functions that touch the program's memory. driver/cuda4cpu_driver/checking.py sends
+// Library functions that touch the program's memory. driver/cuda4cpu_driver/steps/checking.py sends
 // instrumented code's calls here.
 #include "check/hooks.h"
 #include "device/heap.h"

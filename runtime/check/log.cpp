@@ -32,7 +32,6 @@ const char *name_of(Space space)
     case Space::device_heap:
         return "device_heap";
     }
-    if (space == unlisted_space) return "unlisted";
     return space == shared_space ? "shared" : "dynamic_shared";
 }
 

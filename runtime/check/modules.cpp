@@ -89,7 +89,7 @@ std::optional<CodePlace> locate(uintptr_t pc)
     return place;
 }
 
-bool notice_unloads()
+void notice_unloads()
 {
     uint64_t now = 0;
     dl_iterate_phdr(
@@ -98,7 +98,7 @@ bool notice_unloads()
             return 1;
         },
         &now);
-    return unloads.exchange(now) != now;
+    unloads = now;
 }
 
 uint64_t known_unloads() { return unloads; }

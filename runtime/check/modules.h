@@ -23,9 +23,9 @@ struct CodePlace {
 // Of an address, or of what lasting() has made of one.
 std::optional<CodePlace> locate(uintptr_t pc);
 
-// Before a launch. True if a library has been unloaded since the last call.
-bool notice_unloads();
-// Changes when that is so.
+// Before a launch.
+void notice_unloads();
+// Changes when that finds that a library has been unloaded.
 uint64_t known_unloads();
 
 } // namespace cuda4cpu::check

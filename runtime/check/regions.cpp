@@ -149,9 +149,6 @@ Region &list_region(Range bytes, size_t red_zone, Space space, const char *name)
 {
     std::lock_guard lock(the<Table>().mutex);
     auto [region, gap] = find(bytes.low);
-    if (region && region->bytes.low == bytes.low && region->space == unlisted_space &&
-        space == unlisted_space)
-        return *region; // another worker was first
     if (!region || region->source == Region::Source::program) {
         if (region) {
             forget(region);
@@ -188,18 +185,6 @@ void forget_region(uintptr_t start)
 {
     std::lock_guard lock(the<Table>().mutex);
     if (const Region *region = find(start).region) forget(region);
-}
-
-void forget_unlisted_regions()
-{
-    std::lock_guard lock(the<Table>().mutex);
-    Vector<Region *> unlisted;
-    for (const auto &[start, region] : the<Table>().by_reach)
-        if (region->space == unlisted_space) unlisted.push_back(region);
-    for (Region *region : unlisted) {
-        forget(region);
-        retire(region);
-    }
 }
 
 Found find_region(uintptr_t address)

@@ -7,10 +7,9 @@
 
 namespace cuda4cpu::check {
 
-// A kind of memory that the API lists, or one of the three after it. Unlisted memory is static
-// storage that may hold __device__ variables without a record.
+// A kind of memory that the API lists, or one of the two after it.
 using Space = debug::MemoryKind;
-constexpr Space unlisted_space{100}, shared_space{101}, dynamic_shared_space{102};
+constexpr Space shared_space{101}, dynamic_shared_space{102};
 
 struct Range {
     uintptr_t low = 0, high = 0;
@@ -30,6 +29,7 @@ struct Region {
     std::atomic<bool> initialized{false}; // all of it, whatever the shadow says
     bool has_changed = false;             // by a copy, which may leave no stamps
     Shadow shadow;
+    const Region *twin = nullptr; // of the host's copy of a variable: the device's
 
     bool is_shared() const { return space >= shared_space; }
     bool is_variable() const
@@ -57,8 +57,6 @@ Region &list_region(Range bytes, size_t red_zone, Space space, const char *name)
 // other memory that `stays_reserved`, up to forget_region.
 void unlist_region(uintptr_t start, const Stack &stack, bool stays_reserved);
 void forget_region(uintptr_t start);
-// Those of static storage, which may have been a library's.
-void forget_unlisted_regions();
 
 // The region that reaches an address, or else the range around it that none reaches. A region
 // outlives its listing long enough for a worker to go on using it.

@@ -1,33 +1,13 @@
 // The calls that -fsanitize=undefined makes when a check fails. Only kernels' are reported.
-//
-// The layouts are those that GCC and clang both emit for compiler-rt's handlers.
 #include "check/hooks.h"
+#include "exec/undefined.h"
+#include <cstdio>
 
 using namespace cuda4cpu::check;
+using namespace cuda4cpu::undefined;
 
 namespace cuda4cpu::check {
 namespace {
-
-struct SourceLocation {
-    const char *file;
-    uint32_t line, column;
-};
-
-struct Type {
-    uint16_t kind;
-    uint16_t info; // of an integer: twice the logarithm of its bits, plus one if it is signed
-    char name[1];
-};
-
-struct OneType {
-    SourceLocation location;
-    const Type *type;
-};
-
-struct TwoTypes {
-    SourceLocation location;
-    const Type *first, *second;
-};
 
 struct Mismatch {
     SourceLocation location;
@@ -90,6 +70,27 @@ CUDA4CPU_HOOK void __ubsan_handle_shift_out_of_bounds(TwoTypes *data, uintptr_t,
     report(Defect::shift, CUDA4CPU_CALLING_SPOT, data->first, "", {{data->second, count}});
 }
 
+CUDA4CPU_HOOK void __ubsan_handle_float_cast_overflow(TwoTypes *data, uintptr_t operand)
+{
+    const double value = converted_value(*data, operand);
+    if (!differs_on_gpu(*data, value)) return;
+    char text[32];
+    std::snprintf(text, sizeof text, "%g", value);
+    report(Defect::conversion, CUDA4CPU_CALLING_SPOT, data->second, text, {});
+}
+
+CUDA4CPU_HOOK void cuda4cpu_check_shift(long long count, unsigned bits)
+{
+    static constexpr Type wide = {0, 13, ""};
+    report(Defect::clamped_shift, CUDA4CPU_CALLING_SPOT, nullptr, "",
+           {{&wide, uintptr_t(count)}, {&wide, bits}});
+}
+
+CUDA4CPU_HOOK void cuda4cpu_check_division()
+{
+    report(Defect::zero_divisor, CUDA4CPU_CALLING_SPOT, nullptr, "", {});
+}
+
 CUDA4CPU_HOOK void __ubsan_handle_out_of_bounds(TwoTypes *data, uintptr_t index)
 {
     report(Defect::index, CUDA4CPU_CALLING_SPOT, data->first, "", {{data->second, index}});
@@ -102,7 +103,7 @@ CUDA4CPU_HOOK void __ubsan_handle_type_mismatch_v1(Mismatch *data, uintptr_t add
                                    size_t(1) << data->alignment_logarithm, "access");
 }
 
-// driver/cuda4cpu_driver/checking.py adds these calls where clang makes none.
+// driver/cuda4cpu_driver/steps/checking.py adds these calls where clang makes none.
 CUDA4CPU_HOOK void cuda4cpu_check_alignment(uintptr_t address, size_t alignment)
 {
     if (inspector) inspector->check_alignment(CUDA4CPU_CALLING_SPOT, address, alignment, "access");

@@ -1,7 +1,7 @@
 // What the rest of the runtime tells the sanitizers, Valgrind and the crash report.
 // sanitize/ defines these functions, so that its callers need to know nothing else of it.
 #pragma once
-#include <cuda4cpu/debug_abi.h>
+#include <cuda4cpu/tables.h>
 
 namespace cuda4cpu::sanitize {
 
@@ -16,9 +16,8 @@ void thread_stops(const debug::Worker &worker);
 // Whether ASan or Valgrind checks accesses to memory.
 bool is_watched();
 
-// A __device__, __constant__ or __managed__ variable comes or goes. cuda4cpu/red_zones.h
-// explains `red_zone`.
-void guard_variable(const debug::Allocation &variable, const volatile int &red_zone);
+// A __device__, __constant__ or __managed__ variable comes or goes.
+void guard_variable(const debug::Allocation &variable, const ListedVariable &row);
 void unguard_variable(const volatile void *address);
 
 } // namespace cuda4cpu::sanitize

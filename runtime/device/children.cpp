@@ -2,7 +2,6 @@
 #include "device/call.h"
 #include "device/observer.h"
 #include "device/settings.h"
-#include "device/variables.h"
 #include "exec/pool.h"
 #include "exec/worker.h"
 #include "fiber/switch.h"
@@ -270,8 +269,7 @@ static cudaError_t check_child(cudaStream_t stream, const Operation &operation)
 {
     const Parent &parent = running_parent();
     if (const auto *copy = std::get_if<Copy>(&operation)) // between the device's allocations only
-        return valid_if(!copy->from_pageable &&
-                        (!copy->awaited || unlisted_variable_bytes(copy->to.first)));
+        return valid_if(!copy->from_pageable && !copy->awaited);
     if (std::holds_alternative<EventRecord>(operation) ||
         std::holds_alternative<EventWait>(operation))
         return valid_if(stream != cudaStreamTailLaunch && stream != cudaStreamFireAndForget);

@@ -97,7 +97,7 @@ cudaError_t check_range(const Side &side, size_t size, bool on_device, bool for_
         return valid_if((allocation->kind != MemoryKind::device_heap || cuda4cpu_on_device) &&
                         (allocation->is_mapping ? mappings_allow(start, size, side.is_written)
                                                 : allocation->holds(start, size)));
-    return valid_if(on_device ? size <= unlisted_variable_bytes(start) : size <= PTRDIFF_MAX);
+    return valid_if(size <= (on_device ? 0 : PTRDIFF_MAX));
 }
 
 cudaError_t locate(const Side &side, cudaExtent extent, bool on_device, bool for_node, Rows &rows)
@@ -165,7 +165,7 @@ cudaError_t copy_pitched(Side to, Side from, cudaExtent extent, cudaMemcpyKind k
     return copy(to, from, extent, kind, order);
 }
 
-cudaError_t check_copy_to_symbol(const void *symbol, size_t size, size_t offset,
+cudaError_t check_copy_to_symbol(const void *&symbol, size_t size, size_t offset,
                                  cudaMemcpyKind kind)
 {
     TRY(check_symbol(symbol, offset, size));
@@ -173,7 +173,7 @@ cudaError_t check_copy_to_symbol(const void *symbol, size_t size, size_t offset,
     return to_host ? cudaErrorInvalidMemcpyDirection : cudaSuccess;
 }
 
-cudaError_t check_copy_from_symbol(const void *symbol, size_t size, size_t offset,
+cudaError_t check_copy_from_symbol(const void *&symbol, size_t size, size_t offset,
                                    cudaMemcpyKind kind)
 {
     TRY(check_symbol(symbol, offset, size));

@@ -31,9 +31,9 @@ cudaError_t make_node_fill(const cudaMemsetParamsV2 &parameters, Fill &fill);
 cudaError_t fill_elements(Side to, unsigned value, unsigned element_size, size_t width,
                           Order order);
 
-cudaError_t check_copy_to_symbol(const void *symbol, size_t size, size_t offset,
+cudaError_t check_copy_to_symbol(const void *&symbol, size_t size, size_t offset,
                                  cudaMemcpyKind kind);
-cudaError_t check_copy_from_symbol(const void *symbol, size_t size, size_t offset,
+cudaError_t check_copy_from_symbol(const void *&symbol, size_t size, size_t offset,
                                    cudaMemcpyKind kind);
 
 Side side_of(const cudaPitchedPtr &memory, cudaPos position = {}, cudaArray_t array = nullptr);

@@ -45,6 +45,9 @@ void *cuda4cpu_malloc(size_t size)
     return pointer;
 }
 
+// As on a GPU, it gives null when the heap is full.
+void *cuda4cpu_new(size_t size) { return cuda4cpu_malloc(size ? size : 1); }
+
 void cuda4cpu_free(void *pointer)
 {
     if (cuda4cpu_on_device) {

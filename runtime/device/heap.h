@@ -6,6 +6,7 @@
 extern "C" {
 // In a kernel these use the device's heap. On the host they are libc's.
 CUDA4CPU_EXPORT void *cuda4cpu_malloc(size_t size);
+CUDA4CPU_EXPORT void *cuda4cpu_new(size_t size);
 CUDA4CPU_EXPORT void cuda4cpu_free(void *pointer);
 }
 

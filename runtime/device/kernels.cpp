@@ -2,17 +2,25 @@
 #include "device/call.h"
 #include "device/handles.h"
 #include "device/properties.h"
-#include "device/settings.h"
-#include "device/stubs.h"
 #include <algorithm>
 
 namespace cuda4cpu::api {
 namespace {
 
+// By the address of a stub or of the kernel itself. Several sources may list a template's stub, of
+// which the linker keeps one; the first of them counts.
+using Listed = Map<const void *, Vector<const ListedKernel *>>;
+
+template <class Visit> void for_each_address(const ListedKernel &row, Visit visit)
+{
+    if (row.stub) visit(*row.stub);
+    if (row.record->function) visit(row.record->function);
+}
+
 // The attributes of the kernels that the program has changed.
 using Changed = Map<decltype(debug::Kernel::run), cudaFuncAttributes>;
 
-cudaError_t set_attribute(cudaFuncAttributes &kernel, cudaFuncAttribute attribute, int value)
+cudaError_t change(cudaFuncAttributes &kernel, cudaFuncAttribute attribute, int value)
 {
     switch (attribute) {
     case cudaFuncAttributeMaxDynamicSharedMemorySize:
@@ -36,14 +44,46 @@ cudaError_t set_attribute(cudaFuncAttributes &kernel, cudaFuncAttribute attribut
     }
 }
 
-template <class Config> cudaError_t accept_hint(const void *function, Config config)
+} // namespace
+
+void list_kernel(const ListedKernel &row)
 {
-    debug::Kernel kernel;
-    TRY(describe(function, kernel));
-    return check_config(config);
+    for_each_address(row, [&](const void *address) { the<Listed>()[address].push_back(&row); });
 }
 
-} // namespace
+void unlist_kernel(const ListedKernel &row)
+{
+    the<Changed>().erase(row.record->kernel.run);
+    for_each_address(row, [&](const void *address) {
+        auto &rows = the<Listed>()[address];
+        rows.erase(std::remove(rows.begin(), rows.end(), &row), rows.end());
+        if (rows.empty()) the<Listed>().erase(address);
+    });
+}
+
+cudaError_t describe(const void *function, debug::Kernel &kernel)
+{
+    const auto found = the<Listed>().find(function);
+    if (found == the<Listed>().end()) return cudaErrorInvalidDeviceFunction;
+    const ListedKernel &row = *found->second.front();
+    kernel = row.record->kernel;
+    kernel.static_shared = &row.static_shared;
+    kernel.may_wait = row.may_wait;
+    return cudaSuccess;
+}
+
+debug::Kernel without_tables(debug::Kernel kernel)
+{
+    static constexpr uint64_t unknown = 0;
+    kernel.static_shared = &unknown;
+    return kernel;
+}
+
+cudaError_t set_attribute(const debug::Kernel &kernel, cudaFuncAttribute attribute, int value)
+{
+    return change(the<Changed>().emplace(kernel.run, attributes_of(kernel)).first->second,
+                  attribute, value);
+}
 
 cudaFuncAttributes attributes_of(const debug::Kernel &kernel)
 {
@@ -75,64 +115,3 @@ size_t parameter_bytes(const debug::Kernel &kernel, size_t count)
 void reset_kernels() { the<Changed>().clear(); }
 
 } // namespace cuda4cpu::api
-
-using namespace cuda4cpu::api;
-using cuda4cpu::debug::Kernel;
-
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *function)
-{
-    return call(__func__, [&] {
-        Kernel kernel;
-        TRY(describe(function, kernel));
-        return answer(attributes, attributes_of(kernel));
-    });
-}
-
-cudaError_t cudaFuncSetAttribute(const void *function, cudaFuncAttribute attribute, int value)
-{
-    return call(__func__, [&] {
-        Kernel kernel;
-        TRY(describe(function, kernel));
-        auto entry = the<Changed>().emplace(kernel.run, attributes_of(kernel)).first;
-        return set_attribute(entry->second, attribute, value);
-    });
-}
-
-cudaError_t cudaFuncSetCacheConfig(const void *function, cudaFuncCache config)
-{
-    return call(__func__, [&] { return accept_hint(function, config); });
-}
-
-cudaError_t cudaFuncSetSharedMemConfig(const void *function, cudaSharedMemConfig config)
-{
-    return call(__func__, [&] { return accept_hint(function, config); });
-}
-
-cudaError_t cudaGetFuncBySymbol(cudaFunction_t *handle, const void *function)
-{
-    return call(__func__, [&] {
-        Kernel kernel;
-        TRY(describe(function, kernel));
-        return answer(handle, static_cast<cudaFunction_t>(const_cast<void *>(function)));
-    });
-}
-
-cudaError_t cudaFuncGetName(const char **name, const void *function)
-{
-    return call(__func__, [&] {
-        Kernel kernel;
-        TRY(describe(function, kernel));
-        return answer(name, kernel.name);
-    });
-}
-
-cudaError_t cudaFuncGetParamInfo(const void *function, size_t index, size_t *offset, size_t *size)
-{
-    return call(__func__, [&] {
-        Kernel kernel;
-        TRY(describe(function, kernel));
-        TRY(valid_if(index < kernel.parameter_count));
-        if (size) *size = kernel.parameters[index].size;
-        return answer(offset, parameter_bytes(kernel, index + 1) - kernel.parameters[index].size);
-    });
-}

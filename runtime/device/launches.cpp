@@ -6,7 +6,6 @@
 #include "device/properties.h"
 #include "device/queue.h"
 #include "device/streams.h"
-#include "device/stubs.h"
 
 namespace cuda4cpu::api {
 namespace {

@@ -1,7 +1,10 @@
 // The runtime's side of cuda4cpu/loading.h, which is not included, as it would act on this source.
 #include "base/messages.h"
 #include "device/call.h"
+#include "device/kernels.h"
 #include "device/queue.h"
+#include "device/variables.h"
+#include "exec/shared_list.h"
 #include <cstring>
 #include <cuda4cpu/abi.h>
 #include <cuda4cpu/qualifiers.h>
@@ -23,6 +26,24 @@ CUDA4CPU_EXPORT void cuda4cpu_require_abi(const char *abi, const char *source)
 CUDA4CPU_EXPORT void cuda4cpu_declare_warp_size(unsigned, const char *source)
 {
     cuda4cpu_require_abi("", source);
+}
+
+CUDA4CPU_EXPORT void cuda4cpu_list_source(const SourceTables *tables)
+{
+    if (!tables) return;
+    std::lock_guard lock(api::state_mutex);
+    for (const ListedKernel &row : tables->kernels) api::list_kernel(row);
+    for (const ListedVariable &row : tables->variables) api::list_variable(row);
+    for (SharedVariable &row : tables->shared) SharedList().add(row);
+}
+
+CUDA4CPU_EXPORT void cuda4cpu_unlist_source(const SourceTables *tables)
+{
+    if (!tables) return;
+    std::lock_guard lock(api::state_mutex);
+    for (const ListedKernel &row : tables->kernels) api::unlist_kernel(row);
+    for (const ListedVariable &row : tables->variables) api::unlist_variable(row);
+    for (SharedVariable &row : tables->shared) SharedList().remove(row);
 }
 
 CUDA4CPU_EXPORT void cuda4cpu_before_unload(void (*code)())

@@ -17,7 +17,9 @@ public:
     // `red_zone` is the room on each side of a variable.
     virtual void memory_listed(const debug::Allocation &allocation, size_t red_zone) = 0;
     virtual void memory_unlisted(const Allocation &allocation) = 0;
-    // A graph's memory keeps its address between launches, and gives that up now.
+    // The host's side has a copy of a variable that has just been listed.
+    virtual void shadow_listed(const void *shadow, const void *variable) = 0;
+    // A graph's memory keeps its address between launches, and gives that up now. So does a shadow.
     virtual void reservation_ends(const void *address) = 0;
 
     // The operation stays at this address until it has ended.

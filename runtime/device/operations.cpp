@@ -116,8 +116,8 @@ const void *code_of(const Operation &operation)
 
 bool may_wait(const Operation &operation)
 {
-    return is_host_code(operation) || inner_stream_of(operation) ||
-           (std::holds_alternative<KernelRun>(operation) && kernels_may_wait());
+    const auto *run = std::get_if<KernelRun>(&operation);
+    return is_host_code(operation) || inner_stream_of(operation) || (run && run->kernel.may_wait);
 }
 
 // A program may reuse pageable memory as soon as a copy from it has been enqueued.

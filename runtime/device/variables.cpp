@@ -1,11 +1,9 @@
 #include "device/variables.h"
-#include "base/segments.h"
 #include "debug/sanitizer_hooks.h"
 #include "device/allocations.h"
 #include "device/call.h"
 #include "device/observer.h"
 #include <cstring>
-#include <cuda4cpu/launch.h>
 
 namespace cuda4cpu::api {
 namespace {
@@ -17,33 +15,52 @@ struct Listing {
 };
 using Listings = Map<void *, Listing>;
 
-unsigned sources_with_unlisted_variables = 0;
+// The variables' addresses, by those of their shadows.
+using Shadows = Map<const void *, void *>;
 
 bool all_zeros(const char *bytes, size_t size)
 {
     return bytes[0] == 0 && std::memcmp(bytes, bytes + 1, size - 1) == 0;
 }
 
-const Allocation *variable_at(const void *symbol)
-{
-    const Allocation *found = allocation_at(symbol);
-    return found && found->is_variable() ? found : nullptr;
-}
-
 } // namespace
 
-size_t unlisted_variable_bytes(const void *address)
+void list_variable(const ListedVariable &row)
 {
-    return sources_with_unlisted_variables && !allocation_around(address)
-               ? static_bytes_from(address)
-               : 0;
+    if (row.size == 0) return;
+    auto *bytes = static_cast<char *>(row.address);
+    Listing &listing = the<Listings>()[bytes];
+    if (listing.count++ == 0) {
+        listing.size = row.size;
+        if (!all_zeros(bytes, row.size)) listing.initial.assign(bytes, bytes + row.size);
+        const auto kind = debug::MemoryKind(row.kind);
+        sanitize::guard_variable(list_memory(bytes, row.size, kind, row.name, row.red_zone), row);
+    }
+    if (the<Shadows>().emplace(row.shadow, bytes).second && row.shadow != bytes && observer)
+        observer->shadow_listed(row.shadow, bytes);
 }
 
-cudaError_t check_symbol(const void *symbol, size_t offset, size_t size)
+void unlist_variable(const ListedVariable &row)
 {
-    const Allocation *variable = variable_at(symbol);
-    size_t available = variable ? variable->size : unlisted_variable_bytes(symbol);
-    if (available == 0) return cudaErrorInvalidSymbol;
+    auto listed = the<Listings>().find(row.address);
+    if (listed == the<Listings>().end() || --listed->second.count) return;
+    for (auto shadow = the<Shadows>().begin(); shadow != the<Shadows>().end();) {
+        const bool is_its = shadow->second == row.address;
+        if (is_its && shadow->first != row.address && observer)
+            observer->reservation_ends(shadow->first);
+        shadow = is_its ? the<Shadows>().erase(shadow) : std::next(shadow);
+    }
+    sanitize::unguard_variable(row.address);
+    if (Allocation *allocation = allocation_at(row.address)) release(*allocation);
+    the<Listings>().erase(listed);
+}
+
+cudaError_t check_symbol(const void *&symbol, size_t offset, size_t size)
+{
+    const auto found = the<Shadows>().find(symbol);
+    if (found == the<Shadows>().end()) return cudaErrorInvalidSymbol;
+    symbol = found->second;
+    const size_t available = the<Listings>().at(found->second).size;
     if (offset <= available && size <= available - offset) return cudaSuccess;
     if (observer) observer->range_refused(symbol, offset + size);
     return cudaErrorInvalidValue;
@@ -51,7 +68,7 @@ cudaError_t check_symbol(const void *symbol, size_t offset, size_t size)
 
 void restore_variables()
 {
-    // Only a variable that has changed is written, since a const one is in read-only memory.
+    // Only a variable that has changed is written, which leaves most pages untouched.
     for (const auto &[address, listing] : the<Listings>()) {
         auto *bytes = static_cast<char *>(address);
         if (listing.initial.empty()) {
@@ -63,54 +80,3 @@ void restore_variables()
 }
 
 } // namespace cuda4cpu::api
-
-using namespace cuda4cpu::api;
-
-cuda4cpu::Variable::Variable(const volatile void *address, size_t size, const char *name,
-                             debug::MemoryKind kind, const volatile int &red_zone)
-    : address(address)
-{
-    if (size == 0) return;
-    std::lock_guard lock(state_mutex);
-    auto *bytes = static_cast<char *>(const_cast<void *>(address));
-    Listing &listing = the<Listings>()[bytes];
-    if (listing.count++) return;
-    listing.size = size;
-    if (!all_zeros(bytes, size)) listing.initial.assign(bytes, bytes + size);
-    const size_t room = red_zone > 0 ? red_zone : 0;
-    sanitize::guard_variable(list_memory(bytes, size, kind, name, room), red_zone);
-}
-
-cuda4cpu::Variable::Variable() : address(nullptr)
-{
-    std::lock_guard lock(state_mutex);
-    ++sources_with_unlisted_variables;
-}
-
-cuda4cpu::Variable::~Variable()
-{
-    std::lock_guard lock(state_mutex);
-    if (!address) --sources_with_unlisted_variables;
-    auto listed = the<Listings>().find(const_cast<void *>(address));
-    if (listed == the<Listings>().end() || --listed->second.count) return;
-    sanitize::unguard_variable(address);
-    if (Allocation *allocation = allocation_at(listed->first)) release(*allocation);
-    the<Listings>().erase(listed);
-}
-
-cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol)
-{
-    return call(__func__, [&] {
-        TRY(check_symbol(symbol, 0, 0));
-        return answer(pointer, const_cast<void *>(symbol));
-    });
-}
-
-cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol)
-{
-    return call(__func__, [&] {
-        TRY(check_symbol(symbol, 0, 0));
-        const Allocation *variable = variable_at(symbol);
-        return variable ? answer(size, variable->size) : cudaErrorNotSupported;
-    });
-}

@@ -1,6 +1,7 @@
 #include "exec/grid.h"
 #include "debug/records.h"
 #include "exec/direct_calls.h"
+#include "exec/float_environment.h"
 #include "exec/order.h"
 #include "exec/pool.h"
 #include "exec/settings.h"
@@ -50,6 +51,7 @@ public:
         // per worker keep the load even. But a block that waits must hold back no other.
         const uint64_t claim =
             may_wait() ? 1 : std::clamp<uint64_t>(blocks_ / 32 / worker_count(), 1, 64);
+        const DefaultFloatEnvironment environment;
         Worker &worker = Worker::of_this_thread();
         Turns::Seat seat(turns);
         worker.join(launch_, stack_size(), seat);
@@ -77,7 +79,7 @@ public:
     Turns turns;
 
 private:
-    bool may_wait() const { return kernels_may_wait() || launch_.cooperative; }
+    bool may_wait() const { return launch_.kernel->may_wait || launch_.cooperative; }
 
     void run_on_workers()
     {

@@ -18,9 +18,6 @@ protected:
     ~Supervisor() = default;
 };
 
-// Whether the program has a kernel with a polled loop.
-bool kernels_may_wait();
-
 // Runs a launch that is within the device's limits, and returns when it has ended. The calling
 // thread is one of the workers. Sets the record's fields from `id` to `blocks_claimed`, but keeps
 // a `host_frame`.

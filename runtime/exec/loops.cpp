@@ -7,6 +7,9 @@
 #include <cuda4cpu/services.h>
 #include <utility>
 
+const char cuda4cpu_waits = 0;
+__thread unsigned cuda4cpu_ticks_left;
+
 namespace cuda4cpu {
 namespace {
 
@@ -20,8 +23,6 @@ constexpr uint32_t reading_repeats_per_stall = 16, storing_repeats_per_stall = 5
 constexpr uint32_t yields_per_stall = 4096;
 
 constexpr size_t max_fingerprinted_bytes = 4096;
-
-std::atomic<bool> waiting_kernels_expected;
 
 struct Fingerprint {
     void *context;
@@ -57,7 +58,7 @@ inline Worker::Spinner &Worker::running_spinner()
 {
     const debug::Index3 index = *thread_index, shape = launch->block;
     Spinner &spinner = spinners_[index.x + shape.x * (index.y + shape.y * index.z)];
-    if (spinner.block != blocks_run_) spinner = {blocks_run_, 0, turns_per_yield};
+    if (spinner.block != blocks_run_) spinner = {blocks_run_, 0, turns_per_yield, false};
     return spinner;
 }
 
@@ -69,6 +70,16 @@ inline void Worker::count_turn(Site site, bool stores)
     // Lanes that wait for each other get on by one lane per round, so rounds must be short.
     else if (spinner.fingerprint && seat_->lanes_may_diverge())
         park_in_loop(site);
+}
+
+// The ticks are the whole block's, so the first time may be a short loop's bad luck. What an outer
+// loop stores is not known here, and so the thread is never taken for surely stuck.
+inline void Worker::end_ticks(Site site)
+{
+    cuda4cpu_ticks_left = ticks_per_yield;
+    if (!std::exchange(running_spinner().has_ended_ticks, true)) return;
+    loops_.stored = true;
+    yield(site);
 }
 
 inline void Worker::yield_at_next_turn() { running_spinner().turns_left = 1; }
@@ -173,9 +184,15 @@ void count_turn(Site site, Loop loop)
     if (Worker *worker = busy_worker) worker->count_turn(site, loop == Loop::stores);
 }
 
-bool expect_waiting_kernels() { return waiting_kernels_expected = true; }
+void end_ticks(Site site)
+{
+    if (Worker *worker = busy_worker) worker->end_ticks(site);
+}
 
-bool kernels_may_wait() { return waiting_kernels_expected.load(std::memory_order_relaxed); }
+void count_tick(Site site)
+{
+    if (--cuda4cpu_ticks_left == 0) end_ticks(site);
+}
 
 } // namespace cuda4cpu
 

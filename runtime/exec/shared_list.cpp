@@ -2,22 +2,20 @@
 
 namespace cuda4cpu {
 
-SharedVariable::SharedVariable(const char *name, const volatile void *(*address)(), size_t size,
-                               int red_zone)
-    : name(name), address(address), size(size), red_zone(red_zone > 0 ? red_zone : 0)
+// Two objects that are the same to the byte share their tables.
+void SharedList::add(SharedVariable &variable) const
 {
-    const SharedList held;
-    serial = ++SharedList::newest_serial_;
-    next = SharedList::first_;
-    SharedList::first_ = this;
+    if (variable.serial) return;
+    variable.serial = ++newest_serial_;
+    variable.next = first_;
+    first_ = &variable;
 }
 
-SharedVariable::~SharedVariable()
+void SharedList::remove(const SharedVariable &variable) const
 {
-    const SharedList held;
-    SharedVariable **link = &SharedList::first_;
-    while (*link != this) link = &(*link)->next;
-    *link = next;
+    SharedVariable **link = &first_;
+    while (*link && *link != &variable) link = &(*link)->next;
+    if (*link) *link = variable.next;
 }
 
 } // namespace cuda4cpu

@@ -1,6 +1,6 @@
 // The process's __shared__ variables of fixed size, with their names, sizes and red zones.
 #pragma once
-#include <cuda4cpu/red_zones.h>
+#include <cuda4cpu/tables.h>
 #include <mutex>
 
 namespace cuda4cpu {
@@ -8,6 +8,9 @@ namespace cuda4cpu {
 // Holds the list still while it lives.
 class SharedList {
 public:
+    void add(SharedVariable &variable) const;
+    void remove(const SharedVariable &variable) const;
+
     // Visits the variables listed since the one with this serial, and returns the newest's. So a
     // worker can keep up with libraries that are loaded later.
     template <class Visit> size_t visit_after(size_t serial, Visit visit) const
@@ -18,8 +21,6 @@ public:
     }
 
 private:
-    friend SharedVariable;
-
     static inline std::mutex mutex_;
     static inline SharedVariable *first_;
     static inline size_t newest_serial_;

@@ -10,6 +10,7 @@
 #include <atomic>
 #include <cstring>
 #include <cuda4cpu/builtins.h>
+#include <cuda4cpu/progress.h>
 #include <utility>
 
 namespace cuda4cpu {
@@ -42,6 +43,7 @@ Outcome Worker::run_block(const debug::Launch &grid)
     *row_end = grid.block.x;
     outcome_ = Outcome::completed;
     ++blocks_run_;
+    cuda4cpu_ticks_left = ticks_per_yield;
     loop_stack_ = stacks_.take();
     // A debugger may look at any moment, and takes a worker with a launch for one with a block.
     std::atomic_signal_fence(std::memory_order_seq_cst);

@@ -79,6 +79,9 @@ public:
     bool &carry_flag(uint32_t rank) { return carry_flags_[rank]; }
     void note_progress() { loops_.thread_ended = true; }
     inline void count_turn(Site site, bool stores);
+    inline void end_ticks(Site site);
+    // Like turns_per_yield, a multiple of every short period.
+    static constexpr unsigned ticks_per_yield = 65520;
     inline void yield_at_next_turn();
     void yield(Site site);
     inline void pass_turn(Site site);
@@ -116,6 +119,7 @@ private:
         uint64_t block;
         uint64_t fingerprint; // of its registers and stack when it last yielded
         uint32_t turns_left;
+        bool has_ended_ticks;
     };
 
     // What has happened since the block began or last stalled.

@@ -39,6 +39,9 @@ DEFECT(absent_source_perhaps, "absent-source-perhaps")
 // Undefined behaviour, and signals.
 DEFECT(overflow, "overflow")
 DEFECT(shift, "shift")
+DEFECT(conversion, "conversion")
+DEFECT(clamped_shift, "clamped-shift") // this and the next have been given a GPU's result
+DEFECT(zero_divisor, "zero-divisor")
 DEFECT(missing_return, "missing-return")
 DEFECT(crash, "crash")
 DEFECT(stack_overflow, "stack-overflow")

@@ -133,14 +133,14 @@ void unguard_shared()
     guarded_serial = 0;
 }
 
-void guard_variable(const debug::Allocation &variable, const volatile int &red_zone)
+void guard_variable(const debug::Allocation &variable, const ListedVariable &row)
 {
-    if (red_zone <= 0 || !is_watched()) return;
+    if (!row.red_zone || !is_watched()) return;
     // The loader copies a library's variable into a program that names it, without the room.
-    const auto home = module_at(uintptr_t(&red_zone)), now = module_at(uintptr_t(variable.address));
+    const auto home = module_at(uintptr_t(&row)), now = module_at(uintptr_t(variable.address));
     if (!home || !now || home->bias != now->bias) return;
     std::lock_guard lock(mutex);
-    add(object_of(variable), red_zone);
+    add(object_of(variable), row.red_zone);
 }
 
 void unguard_variable(const volatile void *address)

@@ -39,7 +39,7 @@ def misuse(build):
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
-        ("call", r"function add \(.*api\.h:\d+\) was called without <<<"),
+        ("call", r"function void add\(int ?\*, int\) was called without <<<"),
         ("launch", rf"misuse\.cu:{line_of(API / 'misuse.cu', 'launch')}: .* not a __global__"),
         ("free", "a kernel freed a pointer that no malloc in a kernel returned"),
     ],

@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 from cuda4cpu_driver.commands import options
-from cuda4cpu_driver.diagnostics import DriverError
-from cuda4cpu_driver.job import Goal, Input
 from cuda4cpu_driver.commands.nvcc import Request
 from cuda4cpu_driver.commands.nvcc_options import OPTIONS
+from cuda4cpu_driver.diagnostics import DriverError
+from cuda4cpu_driver.job import Goal, Input
 from tools import PROGRAMS, run
 
 NVCC = "cuda4cpu-nvcc"

@@ -54,8 +54,8 @@ int main(int, char **arguments)
     return wants("fail") ? 7 : 0;
 }
 
-__global__ void take_long() { pause(); }
-void launch_long() { take_long<<<3, 1>>>(); }
+__global__ void take_long(int (*wait)()) { wait(); }
+void launch_long() { take_long<<<3, 1>>>(pause); }
 """
 
 

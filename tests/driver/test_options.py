@@ -2,9 +2,9 @@ import random
 
 import pytest
 
+from cuda4cpu_driver.commands.options import expand_response_files, parse
 from cuda4cpu_driver.diagnostics import DriverError
 from cuda4cpu_driver.job import Goal, Input
-from cuda4cpu_driver.commands.options import expand_response_files, parse
 
 
 def test_each_option_goes_to_its_stage():

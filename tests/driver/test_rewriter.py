@@ -1,4 +1,4 @@
-"""The rewriter on its own, with no compiler."""
+"""The passes over the tokens on their own, with no compiler."""
 
 import random
 import re
@@ -6,7 +6,7 @@ import re
 import pytest
 
 from cuda4cpu_driver.diagnostics import Refusal
-from cuda4cpu_driver.syntax.passes import rewrite
+from cuda4cpu_driver.syntax.passes import device_side, host_side, read_unit
 from cuda4cpu_driver.syntax.segments import split
 from cuda4cpu_driver.syntax.source import Source
 from tools import PROGRAMS
@@ -18,8 +18,11 @@ def preprocessed(text):
     return split(f'# 1 "a.cu"\n{text}\n')
 
 
-def rewritten(host, device=None):
-    return rewrite(preprocessed(host), device and preprocessed(device), lambda path: b"")
+def rewritten(text, side=device_side):
+    unit = read_unit(preprocessed(text), lambda path: b"")
+    if unit.source.diagnostics:
+        return unit.source.render(), unit.source.diagnostics
+    return side(unit).render(), []
 
 
 def places(text):
@@ -45,7 +48,7 @@ def test_text_with_no_cuda_is_unchanged(seed):
     generator = random.Random(seed)
     text = mutated(generator.choice(SOURCES), generator)
     text = re.sub(r"__\w+|<(?=\s*<)|pragma|constexpr", "x", text)
-    assert rewritten(text) == (f'# 1 "a.cu"\n{text}\n', [])
+    assert rewritten(text, host_side) == (f'# 1 "a.cu"\n{text}\n', [])
 
 
 @pytest.mark.parametrize("name", ["kernels.cu", "memory.cu", "cxx20.cu"])
@@ -53,18 +56,18 @@ def test_no_name_or_number_moves(name):
     lines = (PROGRAMS / "driver" / name).read_text().split("\n")
     text = "\n".join(line for line in lines if not re.search("asm|extern|launch_bounds", line))
     moved = places(f'# 1 "a.cu"\n{text}\n') - places(rewritten(text)[0])
-    assert {word for word, _, _ in moved if word.isalnum()} <= {"static", "std", "malloc", "free"}
+    assert {word for word, _, _ in moved if word.isalnum()} <= {"static"}
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_broken_code_raises_nothing_and_keeps_its_last_line(seed):
     generator = random.Random(seed)
     text = generator.choice(SOURCES).replace('R"', '"').replace("\n# 1", "\n")
-    host, device = (mutated(text, generator).replace("/*", "") + "\nlast" for _ in range(2))
+    broken = mutated(text, generator).replace("/*", "") + "\nlast"
     header = '# 1 "cuda4cpu/ptx.h"\nint support;\n# 1 "a.cu"\n'
-    output, _ = rewritten(header + host)
-    assert ("last", host.count("\n") + 1, 0) in places(output)
-    rewritten(header + host, header + device)
+    for side in (host_side, device_side):
+        output, _ = rewritten(header + broken, side)
+        assert ("last", broken.count("\n") + 1, 0) in places(output)
 
 
 @pytest.mark.parametrize(
@@ -99,28 +102,3 @@ def test_barriers_of_one_line_are_numbered():
     output, _ = rewritten(f"__device__ void f() {{ {code} }}")
     sites = re.findall(r"(,?) ?\{__builtin_FILE\(\), __builtin_LINE\(\), (\d)\}", output)
     assert sites == [(",", "1"), ("", "2")]
-
-
-def test_only_device_code_gets_the_device_heap():
-    output, _ = rewritten(
-        "void f() { malloc(1); } __device__ void g() { p->free(); ::std::free(0); }"
-    )
-    assert re.findall(r"\w*(?:malloc|free)", output) == ["malloc", "free", "cuda4cpu_free"]
-
-
-def test_a_constant_that_differs_is_the_devices_with_a_warning():
-    output, (warning,) = rewritten("\nconst int n = 1;", "const int n = 32;")
-    assert "n = 32;" in output
-    assert "n = 1;" not in output
-    assert str(warning).startswith("a.cu:1:11: warning: ")
-
-
-def test_a_table_that_differs_only_in_qualifiers_gives_no_warning():
-    output, diagnostics = rewritten("const int t[] = {1};", "__constant__ int t[] = {1};")
-    assert output.count("t[]") == 1
-    assert not diagnostics
-
-
-def test_one_sided_using_declarations_are_all_kept():
-    output, _ = rewritten("using namespace a; using a::f;", "using namespace b; using b::f;")
-    assert output.count("using") == 4

@@ -13,7 +13,7 @@ slow = pytest.mark.slow
 @pytest.fixture
 def limits(build):
     def limits(*arguments, address_space=64 * GB, check=True, **environment):
-        program = build(PROGRAMS / "exec" / "limits.cu", "-O2")
+        program = build(PROGRAMS / "exec" / "limits.cu", "-O2", "--allow-host-code")
         command = ["prlimit", f"--as={address_space}", "--cpu=100", "--core=0", program, *arguments]
         return run(*command, check=check, **{"CUDA4CPU_WORKERS": 2} | environment)
 

@@ -2,8 +2,7 @@
 
 import pytest
 
-from library.evaluator import needs_nvcc
-from tools import PROGRAMS, ROOT, line_of, run
+from tools import PROGRAMS, ROOT, line_of, needs_nvcc, run
 
 FOLDER = PROGRAMS / "groups"
 WARNINGS = ("-Wall", "-Wextra", "-Werror")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from cuda4cpu_driver.diagnostics import DriverError
 from cuda4cpu_driver.commands.hipcc import parse
+from cuda4cpu_driver.diagnostics import DriverError
 from cuda4cpu_driver.job import Input
 from tools import run
 

@@ -5,7 +5,6 @@ An expression names the type of each argument in braces: `__fadd_rz({float}, {fl
 
 import itertools
 import re
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +14,6 @@ from tools import PROGRAMS, run
 
 # Undefined behaviour in the library ends the program, and so fails the test.
 STRICT = ("-O1", "-fsanitize=undefined,float-cast-overflow", "-fno-sanitize-recover=all")
-
-needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="compares with NVIDIA's toolkit")
 
 
 def nvidia_include():

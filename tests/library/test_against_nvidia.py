@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from library import test_float8, test_float16, test_integers, test_math, test_rounding
-from library.evaluator import Evaluator, needs_nvcc, nvidia_include, source
+from library.evaluator import Evaluator, nvidia_include, source
 from library.small_floats import BFLOAT16, HALF
-from tools import PROGRAMS, ROOT, run
+from tools import PROGRAMS, ROOT, needs_nvcc, run
 
 pytestmark = [needs_nvcc, pytest.mark.slow, pytest.mark.filterwarnings("ignore::RuntimeWarning")]
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from library.evaluator import STRICT, needs_nvcc
-from tools import PROGRAMS, ROOT, run
+from library.evaluator import STRICT
+from tools import PROGRAMS, ROOT, needs_nvcc, run
 
 INCLUDE = f"-I{ROOT / 'include'}"
 WARNINGS = ("-Wall", "-Wextra", "-Werror")

@@ -1,126 +1,93 @@
-"""Which loops the rewriter polls, and which of those it knows to store nothing."""
+"""Which loops the driver polls, and which of those it knows to store nothing."""
 
-import random
 import re
+from collections import defaultdict
 
 import pytest
 
-from cuda4cpu_driver.syntax.passes import rewrite
-from cuda4cpu_driver.syntax.segments import split
-from tools import PROGRAMS
+from tools import run
 
-PRELUDE = """
+PRELUDE = """\
 __device__ int total;
 __device__ int elsewhere(int);
 __device__ int twice(int x) { return 2 * x; }
 __device__ int peek(volatile int *p) { return *p; }
 __device__ int take(int *p) { return atomicAdd(p, 1); }
+__device__ void back(int &i) { --i; }
+__device__ int exchange(int *p) { return *p; }
+struct Flag { volatile int x; __device__ operator int() { return x; } };
+template <class T> struct Cell { T *place; __device__ int get() const { return *place; } };
+using Shaky = volatile int;
 """
+KERNEL = "__global__ void k%d(volatile int *v, int *p, int n, int &r, Flag &flag, int (*f)()) "
+
+LOOPS = {
+    # Surely counted.
+    "for (int j = 0; j < n; ++j) i += v[j] + take(p);": "",
+    "for (int j = n; j > 0; j /= 2) if (p[j]) break;": "",
+    "int list[] = {1, 2}; for (int x : list) i += x * *v;": "",
+    "do { i = *v; } while (0);": "",
+    "if (*v) goto end; ++i; end:;": "",
+    # These watch nothing, but nothing proves that they end.
+    "while (i < n) i += twice(p[i]);": "tick",
+    "while (i < n) { atomicAdd(p, 1); i += 32; }": "tick",
+    "volatile int x = 1; while (i < n) i += x;": "tick",
+    "int clock = 0, load = 0; while (clock < n) clock += load + exchange(p);": "tick",
+    "for (int j = 0; j < n; ++j) if (!*p) --j;": "tick",
+    "for (int j = 0; j < n; ++j) if (!*p) back(j);": "tick",
+    "for (int j = 0; j < 1; j = *p) ++i;": "tick",
+    "while (!Cell<int>{p}.get()) ++i;": "tick",
+    "again: ++i; if (!*p) goto again;": "tick",
+    # Plain waits.
+    "while (!*v) {}": "only_reads",
+    "while (true);": "only_reads",
+    "while (!*p);": "only_reads",
+    "do i = peek(p); while (twice(i) < n);": "only_reads",
+    "while (atomicCAS(p, 0, n) != 0) { __nanosleep(i); i <<= 1; }": "only_reads",
+    "while (atomicAdd(p, 0) < n) __syncthreads();": "only_reads",
+    "while (!flag) ++i;": "only_reads",
+    "while (!Cell<Shaky>{p}.get()) ++i;": "only_reads",
+    "for (int j = 0; j < n; ++j) if (*v) break;": "only_reads",
+    "[&] { int j = 0; while (!*v) ++j; }();": "only_reads",
+    "again: ++i; if (!*v) goto again;": "only_reads",
+    "if (n) " * 250 + "*v = 1; while (!*v);": "only_reads",
+    # These may end by themselves, and so are never taken for a plain wait.
+    "while (atomicAdd(p, 1) < n) {}": "stores",
+    "while (take(p) < n) {}": "stores",
+    "while (atomicCAS(p, *v, *v + 1) < n) {}": "stores",
+    "while (elsewhere(i)) {}": "stores",
+    'while (!*p) { asm volatile("" ::: "memory"); ++r; }': "stores",
+    "while (!f()) ++i;": "stores",
+    "while (*v < n) *v = *v + 1;": "stores",
+    "while (*v < n) p[0] >>= 1;": "stores",
+    "while (*v < total) total--;": "stores",
+    "while (*v < r) r -= 1;": "stores",
+    "int &alias = *p; while (*v) ++alias;": "stores",
+    "__shared__ int s; while (*v < s) s = s - 1;": "stores",
+    "while (!*v && clock64() < n) {}": "stores",
+}
+FIRST_LINE = PRELUDE.count("\n") + 1
 
 
-def rewritten(text):
-    return rewrite(split(f'# 1 "a.cu"\n{text}\n'), None, lambda path: b"")[0]
+@pytest.fixture(scope="module", params=["-O0", pytest.param("--check", marks=pytest.mark.slow)])
+def calls(request, tmp_path_factory, cxx):
+    """What has been added to each line."""
+    folder = tmp_path_factory.mktemp("loops")
+    kernels = [f"{KERNEL % n}{{ int i = 0; {body} *p = i; }}\n" for n, body in enumerate(LOOPS)]
+    host = "void wait(volatile int *v) { while (!*v) {} v[1] = v[2]; }\n"
+    (folder / "a.cu").write_text("".join([PRELUDE, *kernels, host]))
+    run("cuda4cpu-c++", request.param, "-c", "--keep", "a.cu", cwd=folder, CUDA4CPU_CXX=cxx)
+    text = (folder / "a.cuda4cpu.ii").read_text()
+    found = defaultdict(list)
+    for tick, kind, line in re.findall(r"(?:(tick)|Loop::(\w+)>)\(\{\w+\(\), (\d+)", text):
+        found[int(line)].append(tick or kind)
+    return found
 
 
-def polls(body):
-    kernel = f"__global__ void k(volatile int *v, int *p, int n, int &r) {{ int i = 0; {body} }}"
-    return re.findall(r"Loop::(\w+)", rewritten(PRELUDE + kernel))
+@pytest.mark.parametrize("number", range(len(LOOPS)), ids=[body[-50:] for body in LOOPS])
+def test_a_loop_gets_what_it_needs(calls, number):
+    assert " ".join(calls[FIRST_LINE + number]) == list(LOOPS.values())[number]
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        "while (i < n) i += twice(p[i]);",
-        "while (i < n) { atomicAdd(p, 1); i += 32; }",
-        "for (int j = 0; j < n; ++j) i += v[j] + take(p);",
-        "for (int x : list) i += *v;",
-        "do { i = *v; } while (0);",
-        "volatile int x = 1; while (i < n) i += x;",
-        'while (i < n) { asm volatile("" ::: "memory"); ++i; }',
-        "int old, was; do { was = old; old = atomicCAS(p, was, was * 2); } while (was != old);",
-        "if (*v) goto end; ++i; end:;",
-        "int clock = 0, load = 0; while (clock < n) clock += load + exchange(p);",
-    ],
-)
-def test_a_loop_that_waits_for_nobody_is_left_alone(body):
-    assert polls(body) == []
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        "while (!*v) {}",
-        "while (true);",
-        "do i = peek(p); while (twice(i) < n);",
-        "while (atomicCAS(p, 0, n) != 0) { __nanosleep(i); i <<= 1; }",
-        "while (atomicAdd(p, 0) < n) __syncthreads();",
-    ],
-)
-def test_a_plain_wait_only_reads(body):
-    assert polls(body) == ["only_reads"]
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        "while (atomicAdd(p, 1) < n) {}",
-        "while (take(p) < n) {}",
-        "while (atomicCAS(p, *v, *v + 1) < n) {}",
-        "while (elsewhere(i)) {}",
-        "while (*v < n) ++*v;",
-        "while (*v < n) p[0] >>= 1;",
-        "while (*v < total) total--;",
-        "while (*v < r) r -= 1;",
-        "int &alias = *p; while (*v) ++alias;",
-        "__shared__ int s; while (*v < s) s = s - 1;",
-        "while (!*v && clock64() < n) {}",
-    ],
-)
-def test_a_loop_that_may_end_by_itself_is_never_taken_for_a_plain_wait(body):
-    assert polls(body) == ["stores"]
-
-
-@pytest.mark.parametrize(
-    ("watcher", "condition"),
-    [
-        ("struct F { volatile int x; __device__ operator int() { return x; } };", "flag"),
-        ("__device__ int (*const read)(volatile int *) = peek;", "read(0)"),
-        ("void host() { auto read = [] __device__(int *p) { return atomicOr(p, 0); }; }", "flag()"),
-    ],
-)
-def test_a_wait_through_something_without_a_name_is_polled(watcher, condition):
-    loops = f"int i = 0; while (!{condition}) ++i; for (int j = 0; j < i; ++j) total += j;"
-    kernel = f"template <class T> __global__ void k(T flag) {{ {loops} }}"
-    assert rewritten(PRELUDE + kernel).count("poll<") == 0
-    assert rewritten(PRELUDE + watcher + kernel).count("poll<") == 1
-
-
-def test_a_template_is_polled_only_if_it_is_handed_something_to_wait_on():
-    text = """
-        template <class T> __device__ void inner(T p) { int i = 0; while (!*p) ++i; }
-        template <class... T> __device__ void outer(T... p) { inner(p...); }
-        __global__ void k(volatile int *v, int *p) { *v = 1; outer(%s); }
-    """
-    assert [rewritten(text % pointer).count("poll<") for pointer in "pv"] == [0, 1]
-
-
-def test_host_code_is_left_alone():
-    text = "void wait(volatile int *v) { while (!*v) {} v[1] = v[2]; }"
-    assert "cuda4cpu" not in rewritten(text)
-
-
-@pytest.mark.parametrize("name", ["waits.cu", "lockstep.cu"])
-def test_broken_code_is_left_to_the_compiler(name):
-    generator = random.Random(name)
-    original = re.findall(r"\w+|\s+|.", (PROGRAMS / "progress" / name).read_text())
-    for _ in range(60):
-        words = original.copy()
-        for _ in range(25):
-            at = generator.randrange(len(words))
-            words[at : at + generator.randint(0, 3)] = generator.choices(words, k=1)
-        assert rewritten("".join(words[: generator.randrange(1, len(words))]))
-
-
-def test_deep_nesting_is_no_trouble():
-    assert polls("if (n) " * 250 + "*v = 1; while (!*v);") == ["only_reads"]
-    assert polls("if (n) *v = 1; else " * 2000 + "while (!*v);") == ["only_reads"]
+def test_host_code_is_left_alone(calls):
+    assert not calls[FIRST_LINE + len(LOOPS)]

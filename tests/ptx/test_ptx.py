@@ -6,9 +6,8 @@ import struct
 
 import pytest
 
-from library.evaluator import needs_nvcc
 from ptx.formulas import APPROXIMATE, EXACT, TYPES, WIDTHS
-from tools import PROGRAMS, line_of, run
+from tools import PROGRAMS, line_of, needs_nvcc, run
 
 FOLDER = PROGRAMS / "ptx"
 WARNINGS = ("-Wall", "-Wextra", "-Werror")

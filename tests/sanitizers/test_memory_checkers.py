@@ -148,7 +148,7 @@ def test_a_crash_under_ubsan_names_the_thread(build, cxx):
     ],
 )
 def test_the_sanitizers_are_silent_on_a_correct_program(build, cxx, flags, ending):
-    program = build(CORRECT, "-g", *flags.split(), cxx=cxx)
+    program = build(CORRECT, "--allow-host-code", "-g", *flags.split(), cxx=cxx)
     for workers, schedule, fake_stacks in [(1, "forward", 0), (2, "random:1", 1)]:
         done = run(
             program,
@@ -164,7 +164,7 @@ def test_the_sanitizers_are_silent_on_a_correct_program(build, cxx, flags, endin
 @pytest.mark.parametrize("ending", [[], ["exit"]])
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_valgrind_is_silent_on_a_correct_program(build, cxx, level, ending):
-    program = build(CORRECT, "-g", level, cxx=cxx)
+    program = build(CORRECT, "--allow-host-code", "-g", level, cxx=cxx)
     assert run(*VALGRIND, "--leak-check=full", program, *ending).stderr == ""
 
 

@@ -27,7 +27,7 @@ def test_the_report_is_about_the_kernel(log):
         f"  written by {CHOSEN}",
         f"    bugs.cu:{line('put')}    data[at] = 1; // mark: put",
         f"      #0 put(char volatile*, long) at bugs.cu:{line('put')} (inlined)",
-        f"      #1 poke at bugs.cu:{line('poke')}",
+        f"      #1 poke(char*, long) at bugs.cu:{line('poke')}",
         "  allocated in main",
         f"    bugs.cu:{line('allocate')}    cudaMalloc(&data, 1000); // mark: allocate",
         "  launched in main",

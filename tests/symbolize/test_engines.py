@@ -38,7 +38,9 @@ def sample_of_code(program, count):
     ],
 )
 def test_the_engines_agree(build, cxx, flags):
-    program = build(PROGRAMS / "sanitizers" / "correct.cu", "-g", *flags.split(), cxx=cxx)
+    program = build(
+        PROGRAMS / "sanitizers" / "correct.cu", "--allow-host-code", "-g", *flags.split(), cxx=cxx
+    )
     ours, llvm = Symbolizer(engine=Engine.PYELFTOOLS), Symbolizer(engine=Engine.LLVM)
     stacks = []
     for address in sample_of_code(program, 500):
@@ -52,6 +54,8 @@ def test_the_engines_agree(build, cxx, flags):
 @pytest.mark.parametrize("engine", [Engine.PYELFTOOLS, Engine.LLVM])
 @pytest.mark.parametrize("offset", [0, 8, 1 << 40])
 def test_an_address_outside_the_code_has_no_frame(build, engine, offset):
-    program = build(PROGRAMS / "sanitizers" / "correct.cu", "-g", "-O2", "-gdwarf-5")
+    program = build(
+        PROGRAMS / "sanitizers" / "correct.cu", "--allow-host-code", "-g", "-O2", "-gdwarf-5"
+    )
     (frame,) = Symbolizer(engine=engine).stack([Address(str(program), offset)])
     assert replace(frame, module="", offset=None) == type(frame)()

@@ -2,8 +2,7 @@
 
 import pytest
 
-from library.evaluator import needs_nvcc
-from tools import PROGRAMS, line_of, run
+from tools import PROGRAMS, line_of, needs_nvcc, run
 
 SOURCE = PROGRAMS / "tensor" / "wmma.cu"
 WARNINGS = ("-Wall", "-Wextra", "-Werror")

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from cuda4cpu_debug.check import Options, Session
-from cuda4cpu_driver import libraries
+from cuda4cpu_driver.steps import libraries
 from tools import PROGRAMS, line_of, run
 
 FOLDER = PROGRAMS / "thrust"

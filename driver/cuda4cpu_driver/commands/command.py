@@ -6,10 +6,10 @@ import signal
 import sys
 from collections.abc import Callable
 
-from ..build import build
 from ..diagnostics import DriverError, StepFailed, say
 from ..job import Job
 from ..objects.linking import link_options
+from ..steps.build import build
 from ..toolkit import toolkit_for_builds
 from ..workspace import write_output
 

@@ -14,8 +14,10 @@ Compiles CUDA to run on the CPU. It takes the options of g++, and these:
   -Xdevice OPTION       give an option to CUDA and HIP sources only
   -ccbin PROGRAM        the host compiler
   --check               build for cuda4cpu-check; give it when compiling and when linking
+  --allow-host-code     let device code use the host's functions and variables, as no GPU does
+  --strict-constexpr    refuse constexpr host functions in device code, as plain nvcc does
   --emit-static-lib     make an archive of the objects
-  -E                    print the rewritten source
+  -E                    print the rewritten source: the host's side, then the device's
   --keep                save the rewritten source as NAME.cuda4cpu.ii, beside the output
   --keep-dir FOLDER     where --keep saves it instead
   -v                    print each command

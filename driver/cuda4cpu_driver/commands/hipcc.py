@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import options
-from .command import build_with, run
 from ..diagnostics import DriverError
 from ..job import Input, Job
+from . import options
+from .command import build_with, run
 
 _HELP = """\
 usage: cuda4cpu-hipcc [options] FILE...

@@ -7,16 +7,16 @@ import subprocess
 from collections import defaultdict
 from pathlib import Path
 
-from . import nvcc_options, options
-from ..build import build, kept_file
-from .command import run
 from ..diagnostics import DriverError, StepFailed, say
 from ..job import Goal, Job, as_argument
 from ..objects.linking import CXX_LIBRARIES
-from .nvcc_options import DROPPED, OWN, UNKNOWN
+from ..steps.build import build
+from ..steps.translate import VERSION
 from ..toolkit import toolkit_for_builds
-from ..translate import VERSION
 from ..workspace import Workspace, host_compiler, write_output
+from . import nvcc_options, options
+from .command import run
+from .nvcc_options import DROPPED, OWN, UNKNOWN
 
 _HELP = """\
 usage: cuda4cpu-nvcc [options] FILE...
@@ -155,9 +155,11 @@ class Request:
         if "all-warnings" in self.given["-Werror"] or "-Werror" in self._host_options:
             words.append("-Wno-error")
         words += [f"-Wno-{word[2:]}" for word in self._host_options if word.startswith("-Werror=")]
+        words += ["-ffp-contract=off"] * (self.last("-fmad") == "false")
         per_thread = self.last("-default-stream") == "per-thread"
         return [
             f"-arch=sm_{self.architecture() // 10}",
+            *["--strict-constexpr"] * (not self.has("-expt-relaxed-constexpr")),
             *["-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1"] * per_thread,
             *(word for each in words for word in ("-Xdevice", each)),
         ]
@@ -271,7 +273,8 @@ def _clean(job: Job) -> None:
     made = [Path(name) for name in (job.output, job.dependency_file) if name]
     if job.output and not job.dependency_file and {"-MD", "-MMD"} & set(job.dependencies):
         made.append(Path(job.output).with_suffix(".d"))
-    made += [kept_file(job, Path(item.path).stem) for item in job.inputs if job.keep]
+    for item in job.inputs if job.keep else ():
+        made += job.kept_files(Path(item.path).stem)
     inputs = {Path(item.path).resolve() for item in job.inputs}
     for path in made:
         if path.is_file() and path.resolve() not in inputs:

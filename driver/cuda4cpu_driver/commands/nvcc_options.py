@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from . import options
 from ..diagnostics import DriverError
+from . import options
 
 
 class Option(NamedTuple):
@@ -82,6 +82,8 @@ OPTIONS = {
     **_rows(OWN, _BOOLEAN, "rdc/relocatable-device-code"),
     **_rows(OWN, "legacy|null|per-thread", "default-stream"),
     **_rows(OWN, "on", "dopt"),
+    **_rows(OWN, _BOOLEAN, "fmad"),
+    **_rows(OWN, "", "expt-relaxed-constexpr"),
     # The driver
     **_rows(OWN, "", "v/verbose dryrun clean clean/clean-targets h/help V/version"),
     **_rows(OWN, "", "code-ls/list-gpu-code arch-ls/list-gpu-arch"),
@@ -91,12 +93,13 @@ OPTIONS = {
     **_rows(REFUSED + "the steps are not timed", "value", "time"),
     # Ours
     **_rows("--check", "", "check"),
+    **_rows("--allow-host-code", "", "allow-host-code"),
     **_rows("--warp-size={}", "value", "warp-size"),
     # These tune code for a GPU, NVIDIA's own tools or Windows, or allow what is always allowed.
     **_rows(
         DROPPED,
         "",
-        """expt-relaxed-constexpr extended-lambda expt-extended-lambda use_fast_math restrict
+        """extended-lambda expt-extended-lambda use_fast_math restrict
         extra-device-vectorization dlto/dlink-time-opt lto gen-opt-lto nodlink/no-device-link
         nohdinitlist/no-host-device-initializer-list nohdmoveforward/no-host-device-move-forward
         objtemp/objdir-as-tempdir allow-unsupported-compiler use-local-env force-cl-env-setup
@@ -110,7 +113,7 @@ OPTIONS = {
     **_rows(
         DROPPED,
         _BOOLEAN,
-        """ftz prec-div prec-sqrt fmad static-global-template-stub device-stack-protector
+        """ftz prec-div prec-sqrt static-global-template-stub device-stack-protector
         device-entity-has-hidden-visibility brief-diag/brief-diagnostics""",
     ),
     **_rows(

@@ -1,126 +1,120 @@
-"""Reads g++'s dump of each function, from before any optimization or inlining."""
+"""Reads g++'s dump of each function, as it has just been put into SSA form."""
 
+import os
 import re
-from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cache
 
-from .locals import BUILTINS, Local, operation
+from .program import HANDLERS, NOWHERE, Event, Function, Kind, Place, Program
 
 # With `uid`, each name ends in a number of its own, as `iD.2841` does.
-DUMP_OPTION = "-fdump-tree-cfg-lineno-uid-asmname="
+DUMP_OPTION = "-fdump-tree-ssa-lineno-uid-asmname="
 
-_FIRST_PLACE = re.compile(r" *\[(.*?):(\d+):\d+(?: discrim \d+)?\] ")
-_PLACE = re.compile(r"\[[^][]*:\d+:\d+(?: discrim \d+)?\] ")
-_NAME = r"[\w$.\x80-\xff]+"
-_VARIABLE = re.compile(rf"{_NAME}D\.\d+|(?<![\w.])D\.\d+")
-_DECLARATION = re.compile(rf"(?m)^  (?!static |extern |volatile )(const )?([^*&\n]+) ({_NAME});$")
-_ESCAPE = re.compile(rf'(?:&|" )({_NAME})')  # its address is taken, or an asm statement has it
-_BUILTIN = re.compile(rf"(({'|'.join(BUILTINS)})D\.\d+)\.([xyz])D\.\d+")
-_CAST = re.compile(r"\(([^()]+)\) (\S+)")
-_ARITHMETIC = re.compile(r"(\S+) ([-+*/%&]|<<|>>) (\S+)")
-_WIDE_TYPE = re.compile(
-    r"(?:(?:long )*(?:unsigned )?int|uint|ulong|s?size_t|sizetype|ptrdiff_t|u?int(?:32|64|ptr)_t)"
-    r"(?:D\.\d+)?"
-)
+_HEADER = re.compile(r"\(\*?([^\s(]+), funcdef_no=\d+, decl_uid=(\d+)")
+_PLACE = r"\[(.*?):(\d+):(\d+)(?: discrim \d+)?\] "
+_PLACED_ROW = re.compile(rf"(?m)^  {_PLACE}")
+_STATEMENT = re.compile(rf"(?m)^  (?:{_PLACE})?(?![#<]|goto |else|if |switch )(.*[;\]])$")
+_INNER_PLACE = re.compile(r"\[[^][]*:\d+:\d+(?: discrim \d+)?\] ")
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+_ASSIGNMENT = re.compile(r"(.*?) =(\{v\})? (.*)")
+_NAME = r"[\w$.\x80-\xff]"
+_CALL = re.compile(rf"\*?({_NAME}+ ?|operator.*?)D\.(\d+) \((.*)\)")
+_INDIRECT_CALL = re.compile(rf"OBJ_TYPE_REF|{_NAME}*_\d+(?:\(\w+\))* \(")
+_VARIABLE = re.compile(rf"(?<![\w$.>\x80-\xff])(&?)((?:(?!D\.\d){_NAME})*)D\.(\d+)")
+_TYPE = re.compile(r"^\(.*\) (?=\S+;$)|(?<=MEM)(?: <.*?>+ )?\[\(.*?[*&](?: \{ref-all\})?\)")
+_REGISTER = re.compile(rf"{_NAME}*_\d+(?:\(\w+\))*;?|-?\d[\w.+-]*;?|<retval>.*|\{{.*")
+_THROUGH_POINTER = re.compile(r"^\*|->")
+_FENCE_OR_LOAD = re.compile(r"__atomic_(?:load|\w+_fence|\w+_lock_free)|__sync_synchronize")
 
-
-class _Statement(NamedTuple):
-    file: str
-    line: int
-    target: str  # what stands left of the `=`, if it has one
-    text: str  # the rest
+_path = cache(lambda name: os.fsdecode(name.encode("latin-1")))
 
 
-class _Declaration(NamedTuple):
-    is_const: bool
-    type: str
-
-
-def _statements(body: str) -> Iterator[_Statement]:
-    for row in body.split("\n"):
-        place = _FIRST_PLACE.match(row)
-        if place:  # the file's name may have brackets
-            row = row.replace(f"[{place[1]}:", "[:")
-        text = _PLACE.sub("", row).strip().removesuffix(";")
-        if "{CLOBBER" not in text and not text.startswith("# DEBUG"):
-            target, _, rest = text.replace(" ={v} ", " = ").partition(" = ")
-            file, line = (place[1].rpartition("/")[2], int(place[2])) if place else ("", 0)
-            yield _Statement(file, line, *((target, rest) if rest else ("", target)))
-
-
-class _Function:
-    def __init__(self, text: str) -> None:
-        self._head, _, body = text.partition("\n  <bb ")
-        self.declared = {
-            name: _Declaration(bool(const), kind)
-            for const, kind, name in _DECLARATION.findall(self._head)
-            if not kind.startswith(("struct ", "union "))
-        }
-        self.statements = list(_statements(body)) if self.declared else []
-
-    def locals(self) -> Iterator[Local]:
-        formulas = self._formulas()
-        unseen = set(self.declared)
-        for statement in self.statements:
-            for variable in _VARIABLE.findall(f"{statement.target} {statement.text}"):
-                name = variable.rpartition("D.")[0]
-                if variable in unseen and statement.line and name and "." not in name:
-                    unseen.remove(variable)
-                    yield Local(statement.file, statement.line, name, formulas.get(variable, ""))
-
-    def _set_once(self) -> set[str]:
-        stores: Counter[str] = Counter()
-        escapes: set[str] = set()
-        for statement in self.statements:
-            if statement.target in self.declared:
-                stores[statement.target] += 1
-            escapes.update(_ESCAPE.findall(f"{statement.target} {statement.text}"))
-            if "<" in statement.target:  # a part of it, or its bits as another type
-                escapes.update(_VARIABLE.findall(statement.target))
-        return {
-            name
-            for name, declaration in self.declared.items()
-            if stores[name] == 1 and (declaration.is_const or name not in escapes)
-        }
-
-    def _formulas(self) -> dict[str, str]:
-        """Of the variables and the temporaries.
-
-        A type of the user's naming may be narrow. The debugger looks at that of a variable, so a
-        formula may pass through that one.
-        """
-        once = self._set_once()
-        found: dict[str, tuple[str, set[str]]] = {}  # with the types that it passes through
-
-        def operand(text: str, types: set[str]) -> str:
-            if re.fullmatch(r"-?\d+", text):
-                return text
-            if (builtin := _BUILTIN.fullmatch(text)) and builtin[1] not in self._head:
-                return f"{builtin[2]}.{builtin[3]}"
-            formula, passed = found.get(text, ("", set()))
-            types |= passed
-            return formula
-
-        for _, _, target, text in self.statements:
-            if target not in once and not re.fullmatch(r"(?:[\w$]+\.\d+)?_\d+", target):
-                continue
-            types = {self.declared[target].type} if target in once else set()
-            if cast := _CAST.fullmatch(text):
-                types.add(cast[1].removeprefix("const "))
-                text = cast[2]
-            if parts := _ARITHMETIC.fullmatch(text):
-                formula = operation(operand(parts[1], types), parts[2], operand(parts[3], types))
-            else:
-                formula = operand(text, types)
-            found[target] = formula, {each for each in types if not _WIDE_TYPE.fullmatch(each)}
-        return {
-            name: formula
-            for name, (formula, types) in found.items()
-            if name in once and types <= {self.declared[name].type}
-        }
-
-
-def locals_in(dump: str) -> Iterator[Local]:
+def read_program(dump: str) -> Program:
+    texts, by_uid = {}, {}
     for text in dump.split("\n;; Function ")[1:]:
-        yield from _Function(text).locals()
+        if header := _HEADER.search(text):
+            texts[header[1]], by_uid[header[2]] = text, header[1]
+    return Program(texts, lambda text: _Reader(text, by_uid).read(), _locate)
+
+
+def _place(file: str | None, line: str, column: str) -> Place:
+    return Place(_path(file), int(line), int(column)) if file else NOWHERE
+
+
+def _locate(text: str) -> list[Place]:
+    first = _PLACED_ROW.search(text)
+    last = _PLACED_ROW.match(text, text.rfind("\n  [") + 1)
+    return [_place(*each.groups()) for each in (last, first) if each]
+
+
+class _Reader:
+    def __init__(self, text: str, functions: dict[str, str]) -> None:
+        head, _, self.body = text.partition("\n  <bb ")
+        self.functions = functions
+        automatic = re.sub(r"(?m)^  (?:static|extern) .*", "", head)
+        self.locals = set(re.findall(r"D\.(\d+)", automatic))
+        self.escaped: set[str] = set()
+
+    def read(self) -> Function:
+        events: list[Event] = []
+        for file, line, column, text in _STATEMENT.findall(self.body):
+            if "{CLOBBER" in text:
+                continue
+            if file and "[" in text:  # the file's name may have brackets
+                text = _INNER_PLACE.sub("", text.replace(f"[{file}:", "[:"))
+            events += self._events(text, _place(file, line, column))
+        return Function(events, self.escaped)
+
+    def _events(self, text: str, place: Place) -> Iterator[Event]:
+        if text.startswith("__asm__"):
+            if '"memory"' in text:
+                yield Event(Kind.FRESH_LOOK, place)
+            self.escaped.update(re.findall(r'"[=+]\S*" (\w+?)(?:_\d+|D\.\d+)\b', text))
+            return
+        if '"' in text:
+            text = _STRING.sub("0", text)
+        parts = _ASSIGNMENT.match(text)
+        target, is_volatile, value = parts.groups() if parts else ("", None, text)
+        if call := _CALL.match(value):
+            callee, value = self.functions.get(call[2], call[1]), call[3]
+            yield from _call(callee, value, place, bool(target))
+        elif _INDIRECT_CALL.match(value):
+            yield Event(Kind.INDIRECT_CALL, place)
+        for symbol in self._statics(value):
+            yield Event(Kind.USE, place, symbol)
+        if target and (symbol := self._memory(target)) is not None:
+            yield Event(Kind.STORE, place, symbol)
+            if is_volatile:
+                yield Event(Kind.VOLATILE_STORE, place, symbol)
+        if is_volatile and (symbol := self._memory(value)) is not None:
+            yield Event(Kind.VOLATILE_LOAD, place, symbol)
+
+    def _statics(self, text: str) -> Iterator[str]:
+        if "D." in text:
+            for takes_address, name, uid in _VARIABLE.findall(_TYPE.sub(" ", text)):
+                if uid in self.locals:
+                    self.escaped.update([name] * bool(takes_address))
+                elif name and uid not in self.functions:
+                    yield name
+
+    def _memory(self, operand: str) -> str | None:
+        """The symbol of the variable that it is in, if that is known; None if it is private."""
+        if _REGISTER.fullmatch(operand):
+            return None
+        base = _VARIABLE.search(bare := _TYPE.sub(" ", operand))
+        if not base or _THROUGH_POINTER.search(bare) or (bare.startswith("MEM") and not base[1]):
+            return ""
+        return None if base[3] in self.locals else base[2]
+
+
+def _call(callee: str, arguments: str, place: Place, has_result: bool) -> Iterator[Event]:
+    if callee.startswith("__ubsan_"):
+        if callee in HANDLERS:
+            yield Event(HANDLERS[callee], place)
+    elif callee.startswith(("__atomic_", "__sync_")):
+        yield Event(Kind.FRESH_LOOK, place)
+        if not _FENCE_OR_LOAD.match(callee):
+            yield Event(Kind.STORE, place)
+    else:
+        literal = re.match(r"[^,]*, (-?\d[\d.e+-]*)(?:,|$)", arguments)
+        yield Event(Kind.CALL, place, callee, literal[1] if literal else "", not has_result)

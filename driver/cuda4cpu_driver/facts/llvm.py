@@ -1,97 +1,162 @@
-"""Reads clang's IR of a source, from before any optimization or inlining."""
+"""Reads clang's IR of a source."""
 
+import os
 import re
-from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
-from .locals import BUILTINS, Local, operation
+from .program import HANDLERS, NOWHERE, Event, Function, Kind, Place, Program
 
-TO_IR = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"]
+# Asking for remarks makes clang keep each statement's place, without debug information.
+TO_IR = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-Rpass=^$"]
+TO_IR += ["-fno-discard-value-names", "-gcolumn-info"]
 
-_VALUE = r"""%(?:[-\w$.]+|"[^"]*")"""
-_OPERAND = rf"{_VALUE}|-?\d+"
-_WIDE = r"i(?:32|64)"
-_NODE = re.compile(r"(?m)^!(\d+) = (?:distinct )?!DI(LocalVariable|File|DerivedType)\((.*)\)$")
+_NAME = r"""(?:[-\w$.]+|"[^"]*")"""
+_GLOBAL = re.compile(rf"@({_NAME})")
+_LOCAL = re.compile(rf"%{_NAME}")
+_NODE = re.compile(r"(?m)^!(\d+) = (?:distinct )?!DI(?:Location|Subprogram|Lexical\w+|File)\((.*)")
 _FIELD = re.compile(r'(\w+): (?:"([^"]*)"|!?(\w+))')
-_DECLARE = re.compile(rf"dbg[._]declare\((?:metadata )?ptr ({_VALUE}), (?:metadata )?!(\d+)")
-_STORE = re.compile(rf" +store {_WIDE} ({_OPERAND}), ptr ({_VALUE}),")
-_LOAD = re.compile(rf" +({_VALUE}) = load {_WIDE}, ptr ({_VALUE}),")
-_CAST = re.compile(rf" +({_VALUE}) = (?:[sz]ext|trunc)[a-z ]* {_WIDE} ({_OPERAND}) to {_WIDE}\b")
-_ARITHMETIC = re.compile(rf" +({_VALUE}) = (\w+)[a-z ]* {_WIDE} ({_OPERAND}), ({_OPERAND})")
-_BUILTIN = re.compile(
-    rf" +({_VALUE}) = call .*@llvm\.threadlocal\.address\S*\(ptr [^@]*@({'|'.join(BUILTINS)})\)"
+_DEBUG = re.compile(r"!dbg !(\d+)")
+_INSTRUCTION = re.compile(
+    rf"(?m)^  (?:(%{_NAME}) = )?(?:(?:must|no)?tail )?(\w+) (.*(?:\n {{6}}.*)?)"
 )
-_MEMBER = re.compile(
-    rf" +({_VALUE}) = getelementptr [a-z ]*%struct\.\w+, ptr ({_VALUE}), i32 0, i32 ([012])\b"
+_CALLEE = re.compile(rf" ([@%])({_NAME})\((.*)")
+_ADDRESS = re.compile(
+    rf"ptr (?:align \d+ |getelementptr [^@%]*?(?:%{_NAME}[^@%]*?)*)?([@%]{_NAME})"
 )
-_OPERATORS = {"add": "+", "sub": "-", "mul": "*", "and": "&", "shl": "<<", "ashr": ">>"}
-_OPERATORS |= {"lshr": ">>", "sdiv": "/", "udiv": "/", "srem": "%", "urem": "%"}
-
-_Nodes = dict[str, dict[str, str]]
+_LITERAL = re.compile(r"[^,]*, [^,]* (-?\d[\w.+-]*)[,)]")
+_PRIVATE = "%"
 
 
-def _unescape(text: str) -> str:
+def unescape(text: str) -> str:
     return re.sub(r"\\(\\|\w\w)", lambda e: e[1] if e[1] == "\\" else chr(int(e[1], 16)), text)
 
 
-def _set_once(rows: list[str], constants: set[str], slots: set[str]) -> set[str]:
-    stores: Counter[str] = Counter()
-    escapes: set[str] = set()
-    for row in rows:
-        if store := _STORE.match(row):
-            stores[store[2]] += 1
-        elif not re.search(r"= (?:load|alloca) |@llvm\.lifetime\.|dbg[._]declare", row):
-            escapes.update(re.findall(_VALUE, row))
-    return {each for each in slots if stores[each] == 1 and each not in escapes - constants}
+def _symbol(name: str) -> str:
+    return unescape(name[1:-1]).removeprefix("\1") if name.startswith('"') else name
 
 
-def _formulas(rows: list[str], once: set[str]) -> dict[str, str]:
-    """What the slots hold."""
-    values: dict[str, str] = {}
-    contents: dict[str, str] = {}
-    builtins: dict[str, str] = {}
-
-    def operand(text: str) -> str:
-        return values.get(text, "") if text.startswith("%") else text
-
-    for row in rows:
-        if (found := _STORE.match(row)) and found[2] in once:
-            contents[found[2]] = operand(found[1])
-        elif found := _LOAD.match(row):
-            values[found[1]] = contents.get(found[2], "")
-        elif found := _CAST.match(row):
-            values[found[1]] = operand(found[2])
-        elif (found := _ARITHMETIC.match(row)) and found[2] in _OPERATORS:
-            values[found[1]] = operation(operand(found[3]), _OPERATORS[found[2]], operand(found[4]))
-        elif found := _BUILTIN.match(row):
-            builtins[found[1]] = found[2]
-        elif (found := _MEMBER.match(row)) and found[2] in builtins:
-            contents[found[1]] = f"{builtins[found[2]]}.{'xyz'[int(found[3])]}"
-    return contents
+def read_program(code: str) -> Program:
+    places = _Places(code)
+    texts = {}
+    for part in code.split("\ndefine ")[1:]:
+        if name := _GLOBAL.search(text := part.partition("\n}\n")[0]):
+            texts[_symbol(name[1])] = text
+    return Program(texts, lambda text: _Reader(text, places).read(), places.locate)
 
 
-def _locals_of(function: str, nodes: _Nodes) -> Iterator[Local]:
-    declared = {slot: nodes.get(node, {}) for slot, node in _DECLARE.findall(function)}
-    variables = {
-        slot: each for slot, each in declared.items() if {"name", "file", "line"} <= each.keys()
-    }
-    constants = {
-        slot
-        for slot, each in variables.items()
-        if nodes.get(each.get("type", ""), {}).get("tag") == "DW_TAG_const_type"
-    }
-    rows = function.split("\n") if variables else []
-    formulas = _formulas(rows, _set_once(rows, constants, set(variables)))
-    for slot, each in variables.items():
-        if "arg" not in each:
-            file = _unescape(nodes[each["file"]]["filename"]).rpartition("/")[2]
-            yield Local(file, int(each["line"]), _unescape(each["name"]), formulas.get(slot, ""))
+class _Places:
+    def __init__(self, code: str) -> None:
+        self._nodes = dict(_NODE.findall(code))
+        self._file = cache(self._file_of)
+
+    def _fields(self, node: str) -> dict[str, str]:
+        return {key: text or word for key, text, word in _FIELD.findall(self._nodes.get(node, ""))}
+
+    def _file_of(self, scope: str) -> str:
+        file = self._fields(self._fields(scope).get("file", ""))
+        name, folder = (
+            os.fsdecode(unescape(file.get(key, "")).encode("latin-1"))
+            for key in ("filename", "directory")
+        )
+        return name if folder == "." else os.path.join(folder, name)  # noqa: PTH118 (Path is slow)
+
+    def of(self, node: str) -> Place:
+        fields = self._fields(node)
+        if fields.get("line", "0") == "0":
+            return NOWHERE
+        return Place(self._file(fields["scope"]), int(fields["line"]), int(fields.get("column", 0)))
+
+    def locate(self, text: str) -> list[Place]:
+        nodes = _DEBUG.findall(text)[1:]  # the first is the function's own
+        ends = (
+            next(filter(NOWHERE.__ne__, map(self.of, each)), None) for each in (nodes[::-1], nodes)
+        )
+        return list(filter(None, ends))
 
 
-def locals_in(code: str) -> Iterator[Local]:
-    nodes = {
-        number: {key: text or word for key, text, word in _FIELD.findall(fields)}
-        for number, _, fields in _NODE.findall(code)
-    }
-    for function in code.split("\ndefine ")[1:]:
-        yield from _locals_of(function.partition("\n}\n")[0], nodes)
+class _Reader:
+    def __init__(self, text: str, places: _Places) -> None:
+        self.text, self.places = text, places
+        self.bases: dict[str, str] = {}  # what a pointer points into: a symbol, or _PRIVATE
+        self.slots: set[str] = set()
+        self.escaped: set[str] = set()
+
+    def read(self) -> Function:
+        events: list[Event] = []
+        for result, operation, rest in _INSTRUCTION.findall(self.text):
+            if operation == "alloca":
+                self.bases[result] = _PRIVATE
+                self.slots.add(result)
+            elif operation in ("call", "invoke", "load", "store", "atomicrmw", "cmpxchg", "fence"):
+                place = self.places.of(found[1]) if (found := _DEBUG.search(rest)) else NOWHERE
+                is_call = operation in ("call", "invoke")
+                events += (self._call if is_call else self._access)(result, operation, rest, place)
+            elif operation == "getelementptr":
+                self.bases[result] = self._base(rest)
+        # A parameter's slot is NAME.addr, and a name that is taken gets a number.
+        names = {each.strip('%"').removesuffix(".addr") for each in self.escaped & self.slots}
+        return Function(events, names | {re.sub(r"\d+$", "", name) for name in names})
+
+    def _base(self, operands: str, last: bool = False) -> str:
+        found = _ADDRESS.findall(operands)
+        pointer = found[-last] if found else ""
+        return _symbol(pointer[1:]) if pointer.startswith("@") else self.bases.get(pointer, "")
+
+    def _access(self, _: str, operation: str, rest: str, place: Place) -> Iterator[Event]:
+        base = self._base(rest, last=operation == "store")
+        if operation == "store" and rest.startswith("ptr "):
+            self.escaped.update(_LOCAL.findall(rest.partition(",")[0]))
+            yield from (
+                Event(Kind.USE, place, _symbol(each)) for each in _GLOBAL.findall(rest)[:-1]
+            )
+        if base == _PRIVATE:
+            return
+        if operation not in ("load", "store") or rest.startswith("atomic "):
+            yield Event(Kind.FRESH_LOOK, place)
+        if operation not in ("load", "fence"):
+            yield Event(Kind.STORE, place, base)
+        elif base:
+            yield Event(Kind.USE, place, base)
+        if rest.startswith("volatile "):
+            kind = Kind.VOLATILE_LOAD if operation == "load" else Kind.VOLATILE_STORE
+            yield Event(kind, place, base)
+
+    def _call(self, result: str, _: str, rest: str, place: Place) -> Iterator[Event]:
+        if " asm " in rest.partition('"')[0]:
+            self.escaped.update(_LOCAL.findall(rest))
+            yield from [Event(Kind.FRESH_LOOK, place)] * ("~{memory}" in rest)
+            return
+        if not (call := _CALLEE.search(f" {rest}")):
+            return
+        callee, arguments = _symbol(call[2]), call[3]
+        literal = found[1] if (found := _LITERAL.match(arguments)) else ""
+        if callee.startswith("llvm."):
+            yield from self._intrinsic(result, callee, arguments, place)
+        elif callee.startswith("__ubsan_"):
+            divides_by_constant = re.search(r", i64 [1-9]\d*\)", arguments) and "div" in callee
+            if callee in HANDLERS and not divides_by_constant:
+                yield Event(HANDLERS[callee], place)
+        elif call[1] == "%":
+            self.escaped.update(_LOCAL.findall(arguments))
+            yield Event(Kind.INDIRECT_CALL, place)
+        else:
+            self.escaped.update(pointers := _LOCAL.findall(arguments))
+            drops = "atomic" in callee and not re.search(rf"{re.escape(result)}\b(?! =)", self.text)
+            yield Event(Kind.CALL, place, callee, literal, drops or not result)
+            given = [*map(_symbol, _GLOBAL.findall(arguments)), *map(self.bases.get, pointers)]
+            for symbol in given:
+                if symbol and symbol != _PRIVATE:
+                    yield Event(Kind.USE, place, symbol)
+
+    def _intrinsic(self, result: str, name: str, arguments: str, place: Place) -> Iterator[Event]:
+        if name.startswith("llvm.threadlocal."):
+            self.bases[result] = self._base(arguments)
+        elif name.startswith("llvm.mem"):
+            is_volatile = "i1 true)" in arguments
+            target, origin = self._base(arguments), self._base(arguments, last=True)
+            if target != _PRIVATE:
+                yield Event(Kind.STORE, place, target)
+                yield from [Event(Kind.VOLATILE_STORE, place, target)] * is_volatile
+            if origin not in (_PRIVATE, target):
+                yield Event(Kind.VOLATILE_LOAD if is_volatile else Kind.USE, place, origin)

@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-SECTION = b".cuda4cpu.locals"
+SECTION = ".cuda4cpu.locals"
 VERSION = 1
 BUILTINS = ("threadIdx", "blockIdx", "blockDim", "gridDim")
 _LONGEST_FORMULA = 1000

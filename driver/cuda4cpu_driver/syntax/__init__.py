@@ -1,1 +1,1 @@
-"""Turns preprocessed CUDA into preprocessed C++. passes.py is the way in."""
+"""Turns preprocessed CUDA into preprocessed C++, by its tokens alone. passes.py is the way in."""

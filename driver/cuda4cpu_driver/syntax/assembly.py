@@ -1,12 +1,12 @@
-"""Finds and reads the asm statements of device code, which ptx/ then translates."""
+"""Finds and reads the asm statements of device code, which ptx_blocks.py then rewrites."""
 
 import re
-from typing import NamedTuple
 
 from ..diagnostics import NeedsHeader
 from .declarations import Declaration, walk
+from .ptx_blocks import Asm, Operand, rewrite_ptx
 from .source import Source
-from .spaces import HOST
+from .spaces import BOTH, DEVICE
 from .words import ASM, word_set
 
 _HEADER = "cuda4cpu/ptx.h"
@@ -14,35 +14,22 @@ _QUALIFIERS = word_set("volatile __volatile__ __volatile inline goto")
 _RAW_STRING = re.compile(r'R"([^(]*)\((.*)\)\1"', re.DOTALL)
 
 
-class Operand(NamedTuple):
-    at: int  # its constraint, which its expression follows in parentheses
-    constraint: str
-    is_output: bool
-
-
-class Asm(NamedTuple):
-    tokens: range
-    text: str
-    operands: list[Operand]
-    clobbers_memory: bool
-
-
-def rewrite_assembly(source: Source, declarations: list[Declaration], spaces: bytearray) -> None:
-    if ASM.isdisjoint(source.words):
-        return
+def rewrite_assembly(
+    source: Source, declarations: list[Declaration], spaces: bytearray, for_host_alone: bool
+) -> None:
+    """In a text that only the host compiles, a __host__ __device__ function has the host's."""
+    wanted = (DEVICE,) if for_host_alone else (DEVICE, BOTH)
     found = {}
     for function in walk(declarations):
         tokens = [] if function.members else source.find(ASM, function.tokens)
         if statements := [
-            asm for at in tokens if spaces[at] != HOST and (asm := _read(source, at))
+            asm for at in tokens if spaces[at] in wanted and (asm := _read(source, at))
         ]:
             found[function] = statements
     if not found:
         return
     if not any(segment.file.endswith(_HEADER) for segment in source.segments):
         raise NeedsHeader(_HEADER)
-    from .ptx import rewrite_ptx
-
     for function, statements in found.items():
         rewrite_ptx(source, function, statements)
 

@@ -18,6 +18,7 @@ class Declaration:
         self.kind = "other"
         self.scope = scope
         self.in_class = in_class
+        self.has_c_linkage = False
         self.tokens = range(start, start)
         self.body = range(start, start)  # with its braces
         self.declarator = Declarator(range(start, start), start, False)
@@ -47,14 +48,18 @@ class Declaration:
         return found
 
     @property
-    def parameter_names(self) -> list[str]:
-        source = self._source
-        parameters = source.arguments(self.parameters)
-        return [source.spell(find_declarator(source, tokens).name) for tokens in parameters]
+    def full_name(self) -> Scope:
+        return self.scope + identifiers(self._source, self.declarator.name)
 
     @property
-    def full_name(self) -> Scope:
-        return self.scope + _identifiers(self._source, self.declarator.name)
+    def template_heads(self) -> list[range]:
+        """What stands between the brackets of each `template <...>`."""
+        source = self._source
+        return [
+            range(at + 2, source.skip_template_arguments(at + 1) - 1)
+            for at in source.outermost(self.tokens.start, self.declarator.name.start)
+            if source.words[at : at + 2] == ["template", "<"]
+        ]
 
     @property
     def parameters(self) -> int:
@@ -73,9 +78,11 @@ def walk(declarations: list[Declaration]) -> Iterator[Declaration]:
         yield from walk(declaration.members)
 
 
-def _identifiers(source: Source, name: range) -> Scope:
-    words = (source.words[at] for at in source.outermost(name.start, name.stop))
-    return tuple(word for word in words if is_name(word) and word != "inline")
+def identifiers(source: Source, name: range) -> Scope:
+    """The parts of a qualified name, without template arguments. Every operator is `operator`."""
+    words = [source.words[at] for at in source.outermost(name.start, name.stop)]
+    end = words.index("operator") + 1 if "operator" in words else None
+    return tuple(word for word in words[:end] if is_name(word) and word != "inline")
 
 
 class _Parser:
@@ -83,6 +90,7 @@ class _Parser:
         self.source = source
         self.words = source.words
         self.depth = 0
+        self.in_c_block = False
 
     def parse(self, tokens: range, scope: Scope, in_class: bool) -> list[Declaration]:
         if self.depth > MAX_NESTING:
@@ -93,7 +101,12 @@ class _Parser:
         at = tokens.start
         while at < tokens.stop:
             declaration = Declaration(self.source, at, scope, in_class)
+            outer = self.in_c_block
+            if self.words[at] == "extern" and self.words[at + 1].startswith('"'):
+                self.in_c_block = self.words[at + 1] == '"C"'
             end = min(self._read(declaration, at, tokens.stop), tokens.stop)
+            is_c = self.in_c_block or '"C"' in declaration.specifiers
+            declaration.has_c_linkage, self.in_c_block = is_c and not in_class, outer
             declaration.tokens = range(at, end)
             found.append(declaration)
             at = end
@@ -139,7 +152,7 @@ class _Parser:
         if words[brace] != "{":
             return 0
         declaration.kind = "namespace"
-        self._read_members(declaration, brace, _identifiers(source, name))
+        self._read_members(declaration, brace, identifiers(source, name))
         return source.skip(brace)
 
     def _read_class(self, declaration: Declaration, start: int, brace: int) -> None:
@@ -150,7 +163,7 @@ class _Parser:
             end = next((at for at in head if at > keys[-1] and words[at] in (":", "final")), brace)
             declaration.kind = "class"
             declaration.class_name = range(source.skip_attributes(keys[-1] + 1), end)
-            self._read_members(declaration, brace, _identifiers(source, declaration.class_name))
+            self._read_members(declaration, brace, identifiers(source, declaration.class_name))
 
     def _read_members(self, declaration: Declaration, brace: int, name: Scope) -> None:
         declaration.body = range(brace, self.source.skip(brace))

@@ -1,39 +1,104 @@
-"""Turns each kernel into a stub that holds its body; cuda4cpu/launch.h shows the shape."""
+"""Lists each kernel on the device's side, and makes it a stub on the host's.
 
-from typing import NamedTuple
+cuda4cpu/launch.h shows the shapes.
+"""
 
 from .declarations import Declaration, Scope, walk
 from .declarators import find_declarator
 from .source import CLOSERS, Source
-from .words import BUILTIN_TYPES, can_end_type
+from .spaces import HOST
+from .unit import Unit
+from .words import BUILTIN_TYPES, is_name
 
+MAX_PARAMETER_BYTES = 32764
 _NOT_VOID = (BUILTIN_TYPES - {"void", "auto"}) | {"*", "&"}
+_DECIDE_INLINING = frozenset(
+    spelling
+    for name in ("always_inline", "noinline", "optimize", "target", "optnone", "noipa")
+    for spelling in (name, f"__{name}__")
+)
 
 
-class _Parameter(NamedTuple):
-    name: str
-    expansion: str  # "..." for a pack
-    declaration: str  # in the body's signature
-
-
-def rewrite_kernels(source: Source, declarations: list[Declaration]) -> None:
-    declared_bounds: dict[tuple[Scope, int], str] = {}
+def check_kernels(unit: Unit) -> None:
+    source = unit.source
     understood: set[int] = set()
-    for declaration in walk(declarations):
-        if "__global__" not in declaration.qualifiers or not declaration.declarator.is_function:
-            continue
-        key = (declaration.full_name, len(source.arguments(declaration.parameters)))
-        bound = _max_threads(source, declaration)
-        if declaration.kind != "function":
-            # In a template, the bound may use names that the definition spells differently.
-            if bound and (bound.isdigit() or "template" not in declaration.specifiers):
-                declared_bounds[key] = bound
-        elif _is_valid(source, declaration):
-            _rewrite(source, declaration, bound or declared_bounds.get(key, "0"))
-        understood.update(source.find({"__global__"}, declaration.head))
+    for each in walk(unit.declarations):
+        if "__global__" in each.qualifiers and each.declarator.is_function:
+            understood.update(source.find({"__global__"}, each.head))
+            if _NOT_VOID.intersection(each.type_words[-1:]):
+                problem = "a __global__ function must return void"
+            elif each.in_class and not {"static", "friend"} & set(each.specifiers):
+                problem = "a __global__ function cannot be a non-static member"
+            else:
+                continue
+            source.report(each.declarator.last_name, "error", problem)
     for at in source.find({"__global__"}, range(source.count)):
         if at not in understood:
             _refuse_if_defined(source, at)
+
+
+def make_stubs(unit: Unit, source: Source) -> None:
+    for each in _definitions(unit):
+        kernel = _Kernel(source, each)
+        kernel.decide_inlining("__attribute__((noinline))")
+        code = (
+            f"const auto __cuda_stub = {kernel.address}; {kernel.listing('stub_of')} "
+            f"::cuda4cpu::start(__cuda_stub, __PRETTY_FUNCTION__{kernel.arguments}); }}"
+        )
+        source.drop(each.body, "{" + source.generated(each.declarator.last_name, code))
+
+
+def list_kernels(unit: Unit, source: Source, inlines: bool) -> None:
+    """`inlines` puts each kernel into the loop that runs it."""
+    bounds = _bounds(unit)
+    has_children = _device_code_names_kernels(unit)
+    for each in _definitions(unit):
+        kernel = _Kernel(source, each)
+        code = kernel.listing("kernel_of", bounds[each], has_children)
+        if has_children:
+            kernel.decide_inlining("__attribute__((noinline))")
+            start = f"::cuda4cpu::start({kernel.address}, __PRETTY_FUNCTION__{kernel.arguments})"
+            code += f" if (::cuda4cpu::is_launching()) return {start};"
+        elif inlines:
+            keyword = "inline " * ("inline" not in each.specifiers)
+            kernel.decide_inlining(f"{keyword}__attribute__((always_inline))")
+        source.insert_after(each.body[0], source.generated(each.declarator.last_name, code))
+
+
+def _definitions(unit: Unit) -> list[Declaration]:
+    return [each for each in unit.functions if "__global__" in each.qualifiers]
+
+
+def _device_code_names_kernels(unit: Unit) -> bool:
+    source = unit.source
+    names = {source.words[each.declarator.last_name] for each in _definitions(unit)}
+    stretches = [each.tokens for each in unit.variables if each.memory]
+    return any(
+        (unit.spaces[at] != HOST or any(at in each for each in stretches))
+        and source.words[at - 1] not in (".", "->")
+        and not is_name(source.words[at + 1])
+        and (source.words[at + 1] != "(" or source.words[at - 1] == "&")
+        for at in source.find(names, range(source.count))
+    )
+
+
+def _bounds(unit: Unit) -> dict[Declaration, str]:
+    """The first argument of each kernel's __launch_bounds__, which its declaration may have."""
+    source, found = unit.source, {}
+    declared: dict[tuple[Scope, int], str] = {}
+    for each in walk(unit.declarations):
+        if "__global__" not in each.qualifiers or not each.declarator.is_function:
+            continue
+        key = (each.full_name, len(source.arguments(each.parameters)))
+        bound = ""
+        for at in source.find({"__launch_bounds__"}, each.head):
+            if source.words[at + 1] == "(" and (arguments := source.arguments(at + 1)):
+                bound = source.spell(arguments[0])
+        found[each] = bound or declared.get(key, "0")
+        # In a template, the bound may use names that the definition spells differently.
+        if each.kind != "function" and bound and (bound.isdigit() or not each.template_heads):
+            declared[key] = bound
+    return found
 
 
 def _refuse_if_defined(source: Source, at: int) -> None:
@@ -44,89 +109,78 @@ def _refuse_if_defined(source: Source, at: int) -> None:
         source.insert_after(at, ' static_assert(false, "cuda4cpu cannot parse this kernel");')
 
 
-def _max_threads(source: Source, kernel: Declaration) -> str:
-    for at in source.find({"__launch_bounds__"}, kernel.head):
-        if source.words[at + 1] == "(" and (arguments := source.arguments(at + 1)):
-            return source.spell(arguments[0])
-    return ""
+class _Kernel:
+    """Gives every parameter a name, so that the kernel's own body can say which one it is."""
+
+    def __init__(self, source: Source, declaration: Declaration) -> None:
+        self.source, self.declaration = source, declaration
+        self._names: list[str] = []
+        parameters = [
+            self._name(tokens, find_declarator(source, tokens).name)
+            for tokens in source.arguments(declaration.parameters)
+            if source.words[tokens.start : tokens.stop] not in (["void"], [])
+        ]
+        self.arguments = "".join(f", {name}{dots}" for name, dots in parameters)
+        self.types = ", ".join(
+            f"::cuda4cpu::detail::Plain<decltype({name})>{dots}" for name, dots in parameters
+        )
+        self.address = f"static_cast<void (*)({self.types})>(&{self._own_name()})"
+
+    def decide_inlining(self, specifiers: str) -> None:
+        source, head = self.source, self.declaration.head
+        if not source.find(_DECIDE_INLINING, head):
+            source.insert_before(self.declaration.declarator.name.start, f" {specifiers}")
+
+    def listing(self, record: str, max_threads: str = "0", has_children: bool = False) -> str:
+        at = self.declaration.declarator.last_name
+        where = f'{self.source.lines[at].number}, __builtin_FILE(), "{self.source.words[at]}"'
+        fits = f"::cuda4cpu::detail::parameter_bytes<{self.types}>() <= {MAX_PARAMETER_BYTES}"
+        return (
+            "if (0) { static constexpr auto &__cuda_signature = __PRETTY_FUNCTION__; "
+            f"struct __cuda {{ static constexpr auto __body() {{ return {self.address}; }} "
+            "static constexpr ::cuda4cpu::detail::KernelSource __source() { return "
+            f"{{{where}, __cuda_signature, unsigned({max_threads}), {int(has_children)}}}; }} }}; "
+            f'static_assert({fits}, "the parameters of a kernel can take at most 32,764 bytes"); '
+            f"(void)&::cuda4cpu::detail::{record}<__cuda, "
+            "::cuda4cpu::detail::places_of_lambdas(__cuda_signature)>; }"
+        )
+
+    def _name(self, tokens: range, found: range) -> tuple[str, str]:
+        """A parameter's name, and "..." for a pack."""
+        name = self.source.words[found.start] if found else f"__cuda_parameter_{tokens.start}"
+        if not found:
+            self.source.insert_before(found.start, f" {name} ")
+        self._names.append(name)
+        return name, "..." * (self.source.words[found.start - 1] == "...")
+
+    def _own_name(self) -> str:
+        source, declarator = self.source, self.declaration.declarator
+        name = source.spell(range(declarator.last_name, declarator.name.stop))
+        qualifiers = list(source.outermost(declarator.name.start, declarator.last_name))
+        # The first heads belong to the class templates that it is a member of.
+        heads = self.declaration.template_heads[sum(source.words[at] == "<" for at in qualifiers) :]
+        if heads and heads[-1]:
+            arguments = []
+            for tokens in source.split_at_commas(heads[-1].start, heads[-1].stop):
+                arguments.append("".join(self._name(tokens, _template_parameter(source, tokens))))
+                if arguments[-1].endswith("..."):
+                    break  # the rest is deduced
+            name += f"<{', '.join(arguments)}>"
+        if source.words[declarator.last_name] not in self._names:
+            return name
+        return "::".join(("", *self.declaration.full_name[:-1], name))
 
 
-def _is_valid(source: Source, kernel: Declaration) -> bool:
-    if _NOT_VOID.intersection(kernel.type_words[-1:]):
-        problem = "a __global__ function must return void"
-    elif kernel.in_class and not {"static", "friend"} & set(kernel.specifiers):
-        problem = "a __global__ function cannot be a non-static member"
-    else:
-        return True
-    source.report(kernel.declarator.last_name, "error", problem)
-    return False
-
-
-def _rewrite(source: Source, kernel: Declaration, max_threads: str) -> None:
-    at_name = kernel.declarator.last_name
-    name = source.words[at_name]
-    parameters = _name_parameters(source, kernel)
-    opener, closer = kernel.body[0], kernel.body[-1]
-
-    if not {"always_inline", "__always_inline__"} & {source.words[at] for at in kernel.head}:
-        first = kernel.declarator.name.start
-        source.insert_before(first, f" __attribute__((noinline)){source.place(first)}")
-
-    signature = ""
-    for at in source.find({"__PRETTY_FUNCTION__"}, kernel.body):
-        signature = "static constexpr auto &__cuda_signature = __PRETTY_FUNCTION__; "
-        source.replace(at, "__cuda_signature")
-    declared = ", ".join(parameter.declaration for parameter in parameters)
-    source.insert_before(
-        opener,
-        source.generated(at_name, f"{{ {signature}struct __cuda {{ static void")
-        + f"{source.place(at_name)}{name}({declared})",
-    )
-
-    if _names_itself(source, kernel) and all(parameter.name != name for parameter in parameters):
-        # The body's own name would hide the kernel and its overloads.
-        qualified = source.spell(range(kernel.declarator.name.start, at_name + 1))
-        if qualified == name:
-            qualified = "::".join(("", *kernel.scope, name))
-        source.insert_after(opener, f" using {qualified}; {{")
-        source.insert_before(closer, "}")
-
-    arguments = "".join(f", {parameter.name}{parameter.expansion}" for parameter in parameters)
-    line = source.lines[at_name].number
-    tail = (
-        f"static constexpr auto __body() {{ return &{name}; }} }}; "
-        f"::cuda4cpu::start<__cuda, static_cast<unsigned>({max_threads})>("
-        f"{{{line}, __builtin_FILE(), __func__, __PRETTY_FUNCTION__}}{arguments}); }}"
-    )
-    # On the signature's line, so that no breakpoint in the body has a location in the stub.
-    source.insert_after(closer, source.generated(at_name, tail))
-
-
-def _name_parameters(source: Source, kernel: Declaration) -> list[_Parameter]:
-    """Gives the stub's unnamed parameters names, as it has to pass them all on."""
-    parameters = []
-    for number, tokens in enumerate(source.arguments(kernel.parameters)):
-        words = source.words[tokens.start : tokens.stop]
-        if words in (["void"], []):
-            continue
-        found = find_declarator(source, tokens).name
-        expansion = "..." * (source.words[found.start - 1] == "...")
-        if found:
-            name = source.words[found.start]
-            unused = "[[maybe_unused]] " * bool({"maybe_unused", "unused", "__unused__"} & {*words})
-            # decltype leaves default arguments behind, and serves `auto` too.
-            declaration = f"{unused}decltype({name}){expansion}{source.place(found.start)}{name}"
-        else:
-            name = f"__cuda_parameter_{number}"
-            source.insert_before(found.start, f" {name}")
-            declaration = f"decltype({name}){expansion}"
-        parameters.append(_Parameter(name, expansion, declaration))
-    return parameters
-
-
-def _names_itself(source: Source, kernel: Declaration) -> bool:
+def _template_parameter(source: Source, tokens: range) -> range:
+    """Its name, or the empty range where that would stand."""
     words = source.words
-    for at in source.find({words[kernel.declarator.last_name]}, kernel.body):
-        if words[at - 1] not in (".", "->", "::") and words[at + 1] != "::":
-            return not kernel.in_class and not can_end_type(words[at - 1])  # else a local variable
-    return False
+    parts = source.outermost(tokens.start, tokens.stop)
+    end = next((at for at in parts if words[at] == "="), tokens.stop)
+    for at in (end - 1, end - 2, end - 3):
+        if at >= tokens.start and words[at] in ("class", "typename"):
+            after = words[at + 1 : end]
+            if after in ([], ["..."]):
+                return range(end, end)
+            if after[:-1] in ([], ["..."]):
+                return range(end - 1, end)
+    return find_declarator(source, range(tokens.start, end)).name

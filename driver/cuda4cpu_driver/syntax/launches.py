@@ -1,22 +1,26 @@
 """Turns `k<<<grid, block>>>(a)` into `(::cuda4cpu::Launch(LINE, grid, block), k(a))`."""
 
+from .expressions import postfix_start
 from .source import CLOSERS, Source
-from .words import BEFORE_EXPRESSION, is_name
+from .words import is_name
 
 _OPEN, _CLOSE = ["<"] * 3, [">"] * 3
 
 
-def rewrite_launches(source: Source) -> None:
+def rewrite_launches(source: Source) -> list[range]:
+    """Returns each launch, from its kernel to the end of its arguments."""
     words = source.words
+    launches: list[range] = []
     for at in source.find({"<"}, range(source.count)):
         is_launch = words[at : at + 3] == _OPEN and words[at - 1] not in ("operator", "<")
-        if is_launch and (problem := _rewrite(source, at)):
+        if is_launch and (problem := _rewrite(source, at, launches)):
             source.report(at, "error", problem)
+    return launches
 
 
-def _rewrite(source: Source, opener: int) -> str:
+def _rewrite(source: Source, opener: int, launches: list[range]) -> str:
     """Rewrites one launch, or says what is wrong with it."""
-    callee = range(_callee_start(source, opener), opener)
+    callee = range(postfix_start(source, opener), opener)
     if not callee:
         return "expected a kernel before '<<<'"
     closer = _closer(source, opener + 3)
@@ -36,6 +40,7 @@ def _rewrite(source: Source, opener: int) -> str:
     source.replace(callee.start, f"(::cuda4cpu::Launch({line},")
     source.replace(call - 1, f"),{source.place(callee.start)}{source.spell(callee)}")
     source.insert_after(source.partner[call], ")")
+    launches.append(range(callee.start, source.skip(call)))
     return ""
 
 
@@ -56,55 +61,3 @@ def _closer(source: Source, at: int) -> int | None:
         at = source.skip(at)
     called = [at for at in candidates if words[at + 3] == "("]
     return (called or candidates)[-1] if candidates else None
-
-
-def _callee_start(source: Source, end: int) -> int:
-    """The start of the postfix expression that ends before a token."""
-    words = source.words
-    at = end
-    while True:
-        word = words[at - 1]
-        if word in (")", "]"):
-            opener = source.partner[at - 1]
-            if at < end and _ends_statement_head(source, opener):
-                return at
-            at = opener
-        elif word == ">" and (opener := _template_opener(source, at - 1)) >= 0:
-            at = opener
-        elif is_name(word) and word not in BEFORE_EXPRESSION:
-            at -= 1 + (words[at - 2] == "template")
-            if words[at - 1] not in ("::", ".", "->"):
-                return at
-            at -= 1
-        else:
-            return at
-
-
-def _ends_statement_head(source: Source, opener: int) -> bool:
-    """Whether a group is the `(x)` of `if (x)`, a cast to void or an attribute."""
-    before, _, first = (source.words[opener + shift] for shift in (-1, 0, 1))
-    return before in ("if", "while", "for", "switch", "constexpr") or first in ("void", "[")
-
-
-def _template_opener(source: Source, at: int) -> int:
-    words = source.words
-    depth = 0
-    outermost = -1  # stands in when a `>>` among the arguments is a shift
-    while at >= 0 and words[at] not in (";", "{", "(", "["):
-        if words[at] == ">":
-            depth += 1
-        elif words[at] == "<" and is_name(words[at - 1]) and words[at + 1] != "<":
-            depth -= 1
-            outermost = at
-            if depth == 0:
-                return _widen_past_comparison(source, at)
-        at = source.partner.get(at, at) - 1
-    return outermost
-
-
-def _widen_past_comparison(source: Source, opener: int) -> int:
-    """In `k<N < 4>` the nearest `<` is a comparison: no callee follows a `<`."""
-    words = source.words
-    if words[opener - 2] == "<" and is_name(words[opener - 3]):
-        return opener - 2
-    return opener

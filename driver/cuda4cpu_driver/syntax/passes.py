@@ -1,72 +1,82 @@
-"""The rewriter's passes, in order. They leave every line where it was."""
+"""The passes over the tokens, in order. They leave every line where it was."""
 
 from collections.abc import Callable
 
-from ..diagnostics import Diagnostic
-from .assembly import rewrite_assembly
-from .declarations import outline
-from .device_code import rewrite_device_code
+from .barriers import number_barriers
 from .instrumentation import drop_opt_outs, prove_instrumentation
-from .kernels import rewrite_kernels
+from .kernels import check_kernels, list_kernels, make_stubs
 from .launches import rewrite_launches
-from .linkage import set_linkage
-from .lockstep import keep_lanes_in_step
-from .loops import poll_in_loops
+from .other_side import remove_device_code, remove_host_code
 from .qualifiers import drop_pragmas, erase_qualifiers
 from .restore import drop_repeated_lines, restore_lines
-from .routines import find_routines
-from .segments import Segment
+from .segments import Segment, wrap_long_lines
 from .shared import rewrite_shared
 from .source import Source
-from .spaces import token_spaces
+from .spaces import HOST
 from .special_functions import drop_special_functions
-from .strides import take_turns_in_strides
+from .statements import MAX_NESTING, parse_statement
 from .textures import fit_textures
 from .thrust import set_thrust_aside
-from .variables import list_variables
+from .unit import Unit
+from .variables import keep_variables
+from .words import ASM
 
 
-def rewrite(
-    host: list[Segment],
-    device: list[Segment] | None,
+def read_unit(
+    segments: list[Segment],
     read: Callable[[str], bytes],
-    for_checker: bool = False,
-) -> tuple[str, list[Diagnostic]]:
-    """The C++ for a source, which is of no use if any of the diagnostics is an error.
+    allows_host_code: bool = False,
+    for_host_alone: bool = False,
+) -> Unit:
+    """Makes the edits that both sides need. Its source is of no use if a diagnostic is an error.
 
-    `host` and `device` are the source preprocessed without and with __CUDA_ARCH__; `device` is
-    None if that makes no difference. `read` gives the content of a source file. If it
-    raises NeedsHeader, the source must be preprocessed again with that header.
+    `read` gives the content of a source file. If this raises NeedsHeader, the source must be
+    preprocessed again with that header.
     """
-    set_thrust_aside(host, device or [])
-    drop_special_functions(host, device or [])
-    for side in (host, device or []):
-        drop_repeated_lines(side)
-        drop_pragmas(side)
-        restore_lines(side, read)
-    diagnostics: list[Diagnostic] = []
-    if device:
-        from .sides import merge_sides
-
-        host, diagnostics = merge_sides(host, device)
-
-    fit_textures(host)
-    source = Source(host)
-    declarations = outline(source)
-    spaces = token_spaces(source, declarations)
+    set_thrust_aside(segments)
+    drop_special_functions(segments)
+    drop_repeated_lines(segments)
+    drop_pragmas(segments)
+    restore_lines(segments, read)
+    fit_textures(segments)
+    unit = Unit(wrap_long_lines(segments))
+    source, declarations = unit.source, unit.declarations
+    _check_nesting(unit)
     erase_qualifiers(source)
-    routines = find_routines(source, declarations, spaces)
-    polled = poll_in_loops(source, declarations, routines)
-    keep_lanes_in_step(source, routines)
-    take_turns_in_strides(source, routines, polled)
-    rewrite_assembly(source, declarations, spaces)
-    rewrite_device_code(source, declarations, spaces)
+    keep_variables(source, unit.variables, unit.by_clang, allows_host_code)
+    if not ASM.isdisjoint(source.words):
+        from .assembly import rewrite_assembly  # PTX's tables take long to load
+
+        rewrite_assembly(source, declarations, unit.spaces, for_host_alone)
+    number_barriers(source, declarations)
     rewrite_shared(source, declarations)
+    check_kernels(unit)
+    unit.launches = rewrite_launches(source)
+    return unit
+
+
+def _check_nesting(unit: Unit) -> None:
+    """Before a compiler spends minutes on it."""
+    for function in unit.functions:
+        if unit.space_of(function) != HOST and len(function.body) > 2 * MAX_NESTING:
+            parse_statement(unit.source, function.body.start, function.body.stop)
+
+
+def host_side(unit: Unit) -> Source:
+    source = unit.source.fork()
+    make_stubs(unit, source)
+    remove_device_code(unit, source)
+    return source
+
+
+def device_side(
+    unit: Unit, for_checker: bool = False, inlines: bool = False, allows_host_code: bool = False
+) -> Source:
+    source = unit.source.fork()
+    list_kernels(unit, source, inlines)
+    if not allows_host_code:
+        remove_host_code(unit, source)
     if for_checker:
         drop_opt_outs(source)
-        prove_instrumentation(source, declarations)
-    rewrite_kernels(source, declarations)
-    set_linkage(source, declarations)
-    list_variables(source, declarations)
-    rewrite_launches(source)
-    return source.render(), diagnostics + sorted(source.diagnostics)
+        prove_instrumentation(source, unit.declarations)
+    return source

@@ -6,12 +6,17 @@ Text is Latin-1 throughout the rewriter, so a character is a byte and any encodi
 import os
 import re
 from bisect import bisect_right
+from itertools import pairwise
 
 from .words import PLAIN_QUALIFIERS, TOKEN
 
 MARKER = re.compile(r'\n# (\d+) "(.*)"((?: \d)*)(?=\n)')
 # Not __noinline__, which the standard library uses as an attribute.
 _SIGNS_OF_CUDA = (*PLAIN_QUALIFIERS, "<<<", "<< <")
+# Only a macro makes a longer line. g++ gives no columns past 4,096, and padding an edited line to
+# its columns would be quadratic.
+_WIDEST_LINE = 400
+_LONG_LINE = re.compile(rf"\n[^\n#]{{8}}.{{{_WIDEST_LINE}}}")
 _RAW_STRING_START = re.compile(r'R"[^\s()\\]{0,16}\(')
 
 
@@ -74,6 +79,28 @@ def split(text: str) -> list[Segment]:
     for segment in segments:
         segment.lexed = segment.file in lexed
     return segments
+
+
+def wrap_long_lines(segments: list[Segment]) -> list[Segment]:
+    """Cuts each long line into pieces that all have its number."""
+    wrapped = []
+    for segment in segments:
+        text = segment.text
+        pieces = [(0, segment.line)]
+        if segment.lexed and _LONG_LINE.search(text):
+            line, start = segment.line - 1, 0
+            for token in TOKEN.finditer(text):
+                if newlines := token[0].count("\n"):
+                    line, start = line + newlines, token.end()
+                elif token.start() - start > _WIDEST_LINE and token[0][:1] not in "<>=":
+                    pieces.append((start := token.start(), line))
+        wrapped.append(segment)
+        for (at, line), (end, _) in pairwise([*pieces, (len(text), 0)]) if pieces[1:] else ():
+            if at:
+                flags = " 3" * ("3" in segment.flags)
+                wrapped.append(Segment(segment.file, line, flags, segment.depth, "\n"))
+            wrapped[-1].text, wrapped[-1].lexed = "\n" * bool(at) + text[at:end], True
+    return wrapped
 
 
 def join(segments: list[Segment]) -> str:

@@ -5,19 +5,13 @@ from collections.abc import Hashable
 from .declarations import Declaration, walk
 from .declarators import Declarator, all_declarators, first_specifier, has_initializer
 from .source import Source
-from .words import ATTRIBUTES, STORAGE_CLASSES, is_name
+from .statements import declaration_around
+from .words import STORAGE_CLASSES
 
-# See cuda4cpu/red_zones.h.
-_ADDRESS = "{{ return (const volatile void *)__builtin_addressof({name}); }}"
-_LISTING_IN_FUNCTION = (
-    'struct __cuda_shared_{name} {{ static constexpr const char *__name() {{ return "{name}"; }} '
-    f"static const volatile void *__address() {_ADDRESS} }}}}; "
-    "(void)&::cuda4cpu::listed_shared<__cuda_shared_{name}, sizeof({name})>;"
-)
-_LISTING_IN_NAMESPACE = (
-    'static ::cuda4cpu::SharedVariable __cuda_shared_{name}("{name}", '
-    f"[] {_ADDRESS}, "
-    "sizeof({name}), ::cuda4cpu::detail::shared_red_zone);"
+# objects/contents.py lists a variable by this function, which gives the calling worker's copy.
+_LISTING = (
+    "struct __cuda_shared_{name} {{ __attribute__((used)) static const volatile void *__address() "
+    "{{ return __builtin_addressof({name}); }} }};"
 )
 
 
@@ -30,7 +24,7 @@ def rewrite_shared(source: Source, declarations: list[Declaration]) -> None:
             else:
                 names = rewriter.declaration(declaration.tokens[:-1], declaration.scope)
                 if "template" not in declaration.specifiers:
-                    _list(source, declaration.tokens[-1], names, _LISTING_IN_NAMESPACE)
+                    _list(source, declaration.tokens[-1], names)
         elif not declaration.members:
             rewriter.code(declaration)
 
@@ -49,16 +43,11 @@ class _Rewriter:
                 blocks.append(at)
             elif source.words[at] == "}":
                 del blocks[max(len(blocks) - 1, 1) :]
-            elif source.words[(statement := _statement_around(source, at)).stop] != ";":
+            elif source.words[(statement := declaration_around(source, at)).stop] != ";":
                 source.report(at, "error", "__shared__ must be part of a variable's declaration")
             else:
                 names = self.declaration(statement, blocks[-1])
-                _list(source, statement.stop, names, _LISTING_IN_FUNCTION)
-                if names and "__global__" in function.qualifiers:
-                    size = " + ".join(f"sizeof({name})" for name in names)
-                    number = at - function.body.start
-                    count = f"(void)&::cuda4cpu::count_shared<__cuda, {number}, {size}>;"
-                    source.insert_after(statement.stop, source.generated(at, count))
+                _list(source, statement.stop, names)
 
     def declaration(self, tokens: range, scope: Hashable) -> list[str]:
         """Rewrites one declaration, and returns the names that take static shared memory."""
@@ -89,27 +78,10 @@ class _Rewriter:
         return names
 
 
-def _list(source: Source, after: int, names: list[str], listing: str) -> None:
+def _list(source: Source, after: int, names: list[str]) -> None:
     # Not on the declaration's line, where its code would catch the user's breakpoint.
     for name in names:
-        source.insert_after(after, f'\n# 1 "<cuda4cpu>" 3\n{listing.format(name=name)}')
-
-
-def _statement_around(source: Source, at: int) -> range:
-    words = source.words
-    start = end = at
-    while True:
-        word = words[start - 1]
-        opener = source.partner.get(start - 1, start - 1)
-        if word == "]" or (word == ")" and words[opener - 1] in ATTRIBUTES):
-            start = opener
-        elif is_name(word) or word in ("::", "<", ">", ",", "*") or word[:1].isdigit():
-            start -= 1
-        else:
-            break
-    while words[end] not in (";", ")", "}", ""):
-        end = source.skip(end)
-    return range(start, end)
+        source.insert_after(after, f'\n# 1 "<cuda4cpu>" 3\n{_LISTING.format(name=name)}')
 
 
 def _bind_to_dynamic_memory(

@@ -3,6 +3,7 @@
 A token is known by its index. Broken code is tolerated: the compiler explains it best.
 """
 
+import copy
 from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple, NoReturn
@@ -16,9 +17,6 @@ OPENERS = frozenset(_OPENER_OF.values())
 CLOSERS = frozenset(_OPENER_OF)
 
 MAX_BRACKETS = 2048
-# Only a macro makes a longer line, and then its columns mean nothing. Padding to them would make
-# the output quadratic.
-_WIDEST_LINE = 400
 # Bounds the search for a `>`, which keeps a long list of comparisons linear.
 _LONGEST_TEMPLATE_ARGUMENTS = 2000
 _AFTER_BRACES_IN_TEMPLATE_ARGUMENTS = word_set(", > . ( && || ? : == != + - * ...")
@@ -36,17 +34,16 @@ class Source:
         self.words: list[str] = []
         self.starts: list[int] = []
         self.lines: list[Line] = []
-        self.segment_starts: list[int] = []  # where each one's text begins
         self.segments = segments
         self.diagnostics: list[Diagnostic] = []
         self._before: dict[int, str] = {}
         self._instead: dict[int, str] = {}
         self._after: dict[int, str] = {}
+        self._dropped: dict[int, int] = {}  # from the first token of a stretch to its end
 
         offset = -1
         for segment in segments:
             offset += len(segment.marker())
-            self.segment_starts.append(offset)
             if segment.lexed:
                 self._lex(segment, offset)
             offset += len(segment.text)
@@ -54,6 +51,13 @@ class Source:
         # Looking a little past either end finds empty words.
         self.words += [""] * 4
         self.partner = self._pair_brackets()
+
+    def fork(self) -> "Source":
+        """The same tokens with the same edits so far, to be edited on their own."""
+        other = copy.copy(self)
+        for name in ("_before", "_instead", "_after", "_dropped", "diagnostics"):
+            setattr(other, name, copy.copy(getattr(self, name)))
+        return other
 
     def _lex(self, segment: Segment, offset: int) -> None:
         line = Line(segment, segment.line - 1, offset)
@@ -161,12 +165,6 @@ class Source:
             for index in tokens
         )
 
-    def excerpt(self, tokens: range) -> str:
-        """The tokens as they were written, and placed where they were."""
-        if not tokens:
-            return ""
-        return self.place(tokens[0]) + self.text[self.starts[tokens[0]] : self.end(tokens[-1])]
-
     def line_at(self, offset: int) -> int:
         """The line number at the end of a token."""
         index = bisect_left(self.starts, offset) - 1
@@ -175,15 +173,21 @@ class Source:
     def end(self, index: int) -> int:
         return self.starts[index] + len(self.words[index])
 
-    def report(self, index: int, severity: str, message: str) -> None:
+    def column(self, index: int) -> int:
+        return self.starts[index] - self.lines[index].start + 1
+
+    def is_system(self, index: int) -> bool:
+        return "3" in self.lines[index].segment.flags
+
+    def diagnostic(self, index: int, severity: str, message: str) -> Diagnostic:
         index = min(index, self.count - 1)
         line = self.lines[index]
-        if severity == "warning" and "3" in line.segment.flags:
-            return
-        column = self.starts[index] - line.start + 1
-        self.diagnostics.append(
-            Diagnostic(path_of(line.segment.file), line.number, column, severity, message)
-        )
+        file = path_of(line.segment.file)
+        return Diagnostic(file, line.number, self.column(index), severity, message)
+
+    def report(self, index: int, severity: str, message: str) -> None:
+        if severity != "warning" or not self.is_system(index):
+            self.diagnostics.append(self.diagnostic(index, severity, message))
 
     def refuse(self, index: int, message: str) -> NoReturn:
         """For an error after which nothing more is worth the time."""
@@ -195,8 +199,7 @@ class Source:
     def place(self, index: int, shift: int = 0) -> str:
         """Text after which the compiler is at a token's line and column."""
         line = self.lines[index]
-        column = self.starts[index] - line.start + shift
-        return f"{line.segment.marker_at(line.number)}\n{' ' * column * (column < _WIDEST_LINE)}"
+        return f"{line.segment.marker_at(line.number)}\n{' ' * (self.column(index) - 1 + shift)}"
 
     def generated(self, index: int, code: str) -> str:
         """`code` on a token's line, free of warnings as if it came from a system header."""
@@ -209,6 +212,19 @@ class Source:
     def erase(self, tokens: range) -> None:
         self._instead.update(dict.fromkeys(tokens, ""))
 
+    def is_replaced(self, index: int) -> bool:
+        return index in self._instead
+
+    def drop(self, tokens: range, text: str) -> None:
+        """Puts a text in the place of these tokens, of all between them, and of their edits."""
+        self._dropped[tokens.start] = tokens.stop
+        self._instead[tokens.start] = text
+
+    def wrap(self, tokens: range, before: str, after: str) -> None:
+        """Of wrappings that share an end, the outer one must come first."""
+        self.insert_before(tokens.start, before)
+        self._after[tokens[-1]] = after + self._after.get(tokens[-1], "")
+
     def insert_before(self, index: int, text: str) -> None:
         self._before[index] = self._before.get(index, "") + text
 
@@ -219,16 +235,23 @@ class Source:
         pieces: list[str] = []
         position = 0
         for index in sorted({*self._before, *self._instead, *self._after}):
+            if self.starts[index] < position:
+                continue
             word = self.words[index]
+            if end := self._dropped.get(index):
+                pieces += self.text[position : self.starts[index]], self._instead[index]
+                pieces.append(self.place(end - 1, len(self.words[end - 1])))
+                position = self.end(end - 1)
+                continue
             text = self._instead.get(index, word) + self._after.get(index, "")
-            if index in self._before:
-                text = self._before[index] + self.place(index) + text
             if "\n" in word:
                 text += self.lines[index].segment.marker_at(self.line_at(self.end(index))) + "\n"
             elif len(text) > len(word) or "\n" in text:
                 text += self.place(index, len(word))
             else:
                 text = text.ljust(len(word))
+            if index in self._before:
+                text = self._before[index] + self.place(index) + text
             pieces += self.text[position : self.starts[index]], text
             position = self.end(index)
         return "".join(pieces) + self.text[position:]

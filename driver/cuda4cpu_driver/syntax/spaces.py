@@ -1,5 +1,9 @@
 """Says where each piece of code runs."""
 
+import re
+from collections import defaultdict
+from functools import lru_cache
+
 from .declarations import Declaration, Scope, walk
 from .source import CLOSERS, Source
 
@@ -16,21 +20,53 @@ def space_of(qualifiers: set[str]) -> int:
     return HOST
 
 
-def function_spaces(declarations: list[Declaration]) -> dict[Declaration, int]:
-    """Where each defined function runs."""
-    declared_for_device: set[Scope] = set()
+def function_spaces(source: Source, declarations: list[Declaration]) -> dict[Declaration, int]:
+    """Where each defined function runs. It need not repeat the qualifiers of its declaration.
+
+    Declarations go by name and number of parameters, so one of several such overloads may count as
+    running on both sides. That costs only an error that nvcc would give.
+    """
+    earlier: dict[tuple[str, int], set[tuple[Scope, int]]] = defaultdict(set)
     spaces = {}
-    for declaration in walk(declarations):
-        space = space_of(declaration.qualifiers)
-        if declaration.kind == "function":
-            # A definition need not repeat its declaration's qualifiers. As it may also be an
-            # overload for the host, it counts as both.
-            if not declaration.qualifiers & _MARKS and space == HOST:
-                space = BOTH if declaration.full_name in declared_for_device else HOST
-            spaces[declaration] = space
-        elif declaration.declarator.is_function and "__device__" in declaration.qualifiers:
-            declared_for_device.add(declaration.full_name)
+    for each in walk(declarations):
+        if not each.declarator.is_function or each.members or not (name := each.full_name):
+            continue
+        own = space_of(each.qualifiers)
+        parameters = source.arguments(each.parameters) if each.parameters in source.partner else []
+        count = sum(source.words[at.start : at.stop] != ["void"] for at in parameters)
+        namesakes = earlier[name[-1], count]
+        if each.kind == "function":
+            # A using-directive lets a definition leave out the outer scopes.
+            found = {space for other, space in namesakes if other[-len(name) :] == name}
+            if _redeclares_library(source, each, own):
+                spaces[each] = BOTH
+            elif not found or "__global__" in each.qualifiers or each.in_class:
+                spaces[each] = own
+            else:
+                spaces[each] = own if found == {own} else BOTH
+        if each.kind != "function" or (any(each.template_heads) and own != HOST):
+            namesakes.add((name, own))
     return spaces
+
+
+def _redeclares_library(source: Source, function: Declaration, space: int) -> bool:
+    """nvcc takes it for both sides then, as the library has it for the host, or for both."""
+    at = function.declarator.last_name
+    if len(function.full_name) > 1 or "__global__" in function.qualifiers:
+        return False
+    if " ".join(source.words[at : at + 2]) in (
+        "operator new",
+        "operator delete",
+        "malloc (",
+        "free (",
+    ):
+        return True
+    return space == DEVICE and source.words[at] in _c_functions(source.text)
+
+
+@lru_cache(maxsize=2)
+def _c_functions(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\nextern [\w ]+[ *]+(\w+) \(", text))
 
 
 def marked_blocks(source: Source, tokens: range) -> list[tuple[range, int]]:
@@ -53,7 +89,7 @@ def marked_blocks(source: Source, tokens: range) -> list[tuple[range, int]]:
 def token_spaces(source: Source, declarations: list[Declaration]) -> bytearray:
     """Where each token runs."""
     spaces = bytearray(source.count)
-    functions = function_spaces(declarations)
+    functions = function_spaces(source, declarations)
     for declaration in walk(declarations):
         if declaration.members:
             continue

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .source import Source
-from .words import CLASS_KEYS, is_name, word_set
+from .words import ATTRIBUTES, is_name, word_set
 
 MAX_NESTING = 256  # what the C++ standard suggests, and clang's limit
 LOOPS = word_set("for while do")
 _WITH_HEADER = word_set("if for while switch")
 _COMPOUND = _WITH_HEADER | {"do", "{"}
-_BEFORE_LAMBDA_BODY = word_set(") ] mutable noexcept")
 _ASSIGNMENTS = word_set("= += -= *= /= %= ^= &= |=")
 
 
@@ -18,8 +17,7 @@ class Statement(NamedTuple):
     kind: str  # "{", a keyword such as "for", or "" for a simple statement
     tokens: range  # without its labels
     header: range  # with its parentheses
-    # An `if` has the branches of its whole chain; a simple statement, the bodies of its lambdas.
-    parts: list["Statement"]
+    parts: list["Statement"]  # an `if` has the branches of its whole chain
 
     def walk(self) -> Iterator["Statement"]:
         yield self
@@ -31,6 +29,44 @@ def is_assignment(source: Source, at: int) -> bool:
     """The lexer splits `<<=` and `>>=` after their first character."""
     word = source.words[at]
     return word in _ASSIGNMENTS or (word in ("<=", ">=") and source.words[at - 1] == word[0])
+
+
+def declaration_around(source: Source, at: int) -> range:
+    """The declaration in a function that has this specifier, without its semicolon."""
+    words = source.words
+    start = end = at
+    while True:
+        word = words[start - 1]
+        opener = source.partner.get(start - 1, start - 1)
+        if word == "]" or (word == ")" and words[opener - 1] in ATTRIBUTES):
+            start = opener
+        elif is_name(word) or word in ("::", "<", ">", ",", "*") or word[:1].isdigit():
+            start -= 1
+        else:
+            break
+    while words[end] not in (";", ")", "}", ""):
+        end = source.skip(end)
+    return range(start, end)
+
+
+def clauses(source: Source, loop: Statement) -> list[range]:
+    """The start, the condition and the step of a `for`. A range `for` has fewer."""
+    ends, at = [loop.header[0]], loop.header[1]
+    while at < loop.header[-1]:
+        ends += [at] * (source.words[at] == ";")
+        at = source.skip(at)
+    return [range(a + 1, b) for a, b in zip(ends, [*ends[1:], loop.header[-1]], strict=True)]
+
+
+def loops_in(source: Source, tokens: range) -> Iterator[Statement]:
+    """All that are well-formed, also those of lambdas and local classes."""
+    conditions = set()  # of `do` loops
+    for at in source.find(LOOPS, tokens):
+        if at + 1 not in conditions:
+            loop = parse_statement(source, at, tokens.stop)
+            conditions.add(loop.header.start)
+            if len(loop.header) > 2:
+                yield loop
 
 
 def parse_statement(source: Source, at: int, limit: int, depth: int = 0) -> Statement:
@@ -62,12 +98,7 @@ def parse_statement(source: Source, at: int, limit: int, depth: int = 0) -> Stat
         header = read_header(read_part(start + 1))
         end = header.stop + 1
     else:
-        kind, end = "", _find_outermost(source, ";", start, limit)
-        if words[start] not in CLASS_KEYS:
-            for at in source.find({"{"}, range(start, end)):
-                if _opens_lambda(source, at) and not (parts and at < parts[-1].tokens.stop):
-                    read_part(at)
-        end += 1
+        kind, end = "", _find_outermost(source, ";", start, limit) + 1
     return Statement(kind, range(start, max(start, min(end, limit))), header, parts)
 
 
@@ -81,14 +112,6 @@ def _find_outermost(source: Source, word: str, at: int, limit: int) -> int:
     while at < limit and source.words[at] != word:
         at = source.skip(at)
     return min(at, limit)
-
-
-def _opens_lambda(source: Source, at: int) -> bool:
-    """It may also be the initializer of an array, which holds no whole statement."""
-    words = source.words
-    has_return_type = "->" in words[at - 4 : at - 1]
-    is_block = words[source.partner[at] - 1] in (";", "}")
-    return is_block and (words[at - 1] in _BEFORE_LAMBDA_BODY or has_return_type)
 
 
 def _skip_labels(source: Source, at: int, limit: int) -> int:

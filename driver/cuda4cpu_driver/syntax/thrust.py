@@ -10,13 +10,9 @@ def is_thrust(path: str) -> bool:
     return f"/{THRUST_WHEEL}/thrust/" in path or path.startswith("/usr/include/thrust/")
 
 
-def set_thrust_aside(host: list[Segment], device: list[Segment]) -> None:
-    """Its host's side serves the device too."""
-    files = set(filter(is_thrust, {segment.file for segment in host}))
-    for segment in host:
+def set_thrust_aside(segments: list[Segment]) -> None:
+    files = set(filter(is_thrust, {segment.file for segment in segments}))
+    for segment in segments:
         if segment.file in files:
             segment.text = segment.text.replace("__host__", "").replace("__device__", "")
             segment.lexed = False
-    for segment in device:
-        if segment.file in files:
-            segment.text, segment.lexed = "", False

@@ -33,7 +33,7 @@ def goto(argument: str) -> None:
     elif has_started(launch, wanted.block, start.block.source):
         raise focus.block_has_ended(wanted.block)
 
-    entry = gdb.Breakpoint(f"__cuda::{launch.kernel}", internal=True)
+    entry = gdb.Breakpoint(launch.kernel, internal=True)
     entry.silent = True
     entry.condition = gating.thread_condition(wanted)
     stops.extra_gated.append(entry)

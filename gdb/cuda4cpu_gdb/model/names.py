@@ -2,6 +2,7 @@
 
 import re
 
+# In the programs and the cores of release 0.1, a kernel is a function inside its stub.
 _BODY = "__cuda::"
 _RUNTIME = re.compile(
     r"(?:[^<(]*[ *&])?cuda4cpu(?:::|_)|__morestack$|__syncthreads|__activemask|__trap\b"
@@ -17,6 +18,11 @@ def is_runtime(name: str, file: str) -> bool:
 def is_internal(name: str) -> bool:
     """Whether a name, mangled or not, is in the runtime's namespace."""
     return bool(re.match(r"(?:[^<(]*[ *&])?cuda4cpu::|_ZZ?N[KVRO]*8cuda4cpu", name))
+
+
+def runs_kernels(name: str) -> bool:
+    """Whether this is the loop that calls a kernel for each thread."""
+    return "cuda4cpu::detail::Runner<" in name
 
 
 def without_parameters(name: str) -> str:
@@ -39,7 +45,7 @@ def base_name(name: str) -> str:
 
 
 def is_kernel_body(name: str) -> bool:
-    """Whether this is the function that the rewriter makes of a kernel's body."""
+    """Whether this is the function that release 0.1 made of a kernel's body."""
     return _BODY in name and bool(re.fullmatch(r"\w+", without_parameters(name).split(_BODY)[-1]))
 
 

@@ -35,6 +35,7 @@ class Kernel(Structure):
         ("parameter_count", c_uint32),
         ("max_threads", c_uint32),
         ("static_shared", Pointer),
+        ("may_wait", c_uint32),  # release 0.1 lacks it
     )
 
 

@@ -133,7 +133,7 @@ public:
     CUDA4CPU_INLINE void wait(T old, Order order = strongest, Site site = CUDA4CPU_HERE) const
         volatile
     {
-        while (bits_of(load(order)) == bits_of(old)) spin<T>(site);
+        while (bits_of(load(order)) == bits_of(old)) spin(site);
     }
     // Waiting threads poll.
     void notify_one() const volatile {}
@@ -223,7 +223,7 @@ public:
     CUDA4CPU_INLINE void wait(Bool old, memory_order order = memory_order_seq_cst,
                               cuda4cpu::Site site = CUDA4CPU_HERE) const
     {
-        while (test(order) == bool(old)) cuda4cpu::spin<Bool>(site);
+        while (test(order) == bool(old)) cuda4cpu::spin(site);
     }
     void notify_one() {}
     void notify_all() {}

@@ -77,7 +77,7 @@ public:
     bool try_wait_parity_until(bool parity, const Time &deadline, Site site = CUDA4CPU_HERE) const
     {
         return cuda4cpu::cxx::try_until(
-            deadline, [&] { return cuda4cpu::try_to_pass<reach, Time>(phases_, parity, site); });
+            deadline, [&] { return cuda4cpu::try_to_pass<reach>(phases_, parity, site); });
     }
     template <class Duration>
     bool try_wait_parity_for(bool parity, const Duration &duration, Site site = CUDA4CPU_HERE) const

@@ -16,7 +16,7 @@ public:
     {
         for (ptrdiff_t seen = count_.load(); seen > 0;)
             if (count_.compare_exchange_strong(seen, seen - 1, memory_order_acquire)) return true;
-        cuda4cpu::spin<counting_semaphore>(site);
+        cuda4cpu::spin(site);
         return false;
     }
 
@@ -52,7 +52,7 @@ public:
 
     CUDA4CPU_INLINE bool try_wait(cuda4cpu::Site site = CUDA4CPU_HERE) const
     {
-        return count_.load() == 0 || (cuda4cpu::spin<latch>(site), false);
+        return count_.load() == 0 || (cuda4cpu::spin(site), false);
     }
 
     CUDA4CPU_INLINE void wait(cuda4cpu::Site site = CUDA4CPU_HERE) const

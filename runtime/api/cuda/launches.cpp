@@ -1,6 +1,8 @@
 // The launches that take a function pointer.
 #include "device/launches.h"
 #include "device/call.h"
+#include "device/kernels.h"
+#include <cuda4cpu/qualifiers.h>
 
 using namespace cuda4cpu::api;
 
@@ -32,3 +34,18 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *ke
         return config ? launch_function(*config, kernel, arguments) : cudaErrorInvalidValue;
     });
 }
+
+namespace cuda4cpu {
+
+// For cuda4cpu/serial.h, which is not included, as it would act on this source.
+CUDA4CPU_EXPORT cudaError_t launch_kernel(const debug::Kernel &kernel, dim3 grid, dim3 block,
+                                          void **arguments)
+{
+    return call("cudaLaunchKernel", [&] {
+        KernelRun run = {without_tables(kernel), {}, grid, block, 0, {}, nullptr};
+        TRY(take_arguments(run, arguments));
+        return launch(run, nullptr);
+    });
+}
+
+} // namespace cuda4cpu

@@ -3,7 +3,6 @@
 #include "device/call.h"
 #include "device/kernels.h"
 #include "device/properties.h"
-#include "device/stubs.h"
 #include <algorithm>
 #include <cuda4cpu/api/overloads.h>
 

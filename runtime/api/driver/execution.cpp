@@ -1,8 +1,8 @@
 // The driver API's errors, contexts and kernels, where they differ from the runtime's.
 #include "api/driver/entry.h"
+#include "device/kernels.h"
 #include "device/launches.h"
 #include "device/streams.h"
-#include "device/stubs.h"
 #include <atomic>
 
 using namespace cuda4cpu::api;

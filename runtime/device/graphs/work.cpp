@@ -7,7 +7,6 @@
 #include "device/kernels.h"
 #include "device/launches.h"
 #include "device/locations.h"
-#include "device/stubs.h"
 #include <cuda4cpu/api/graph_overloads.h>
 #include <utility>
 

@@ -2,7 +2,6 @@
 #include "device/call.h"
 #include "device/graph_memory.h"
 #include "device/properties.h"
-#include "device/variables.h"
 #include <algorithm>
 #include <deque>
 
@@ -187,8 +186,6 @@ cudaError_t measure_linear_memory(const void *start, size_t &misalignment, size_
             allocation = allocation_at(static_cast<const char *>(start) + available);
     } else if (const auto memory = graph_memory_around(start)) {
         measure(*memory);
-    } else {
-        available = unlisted_variable_bytes(start);
     }
     return valid_if(available);
 }

@@ -198,9 +198,13 @@ CASE(all_that_is_allowed)
 __global__ void overflow(long *out, int width, int row) { *out = width * row; } // here
 CASE(overflow) { overflow<<<1, 1>>>(Zeros<long>(1), 65536, 32768); }
 
-// case: error undefined-behavior division by zero
+// case: warning undefined-behavior division by zero
 __global__ void division(int *out) { *out = 7 / *out; } // here
 CASE(division) { division<<<1, 1>>>(Zeros<int>(1)); }
+
+// case: warning undefined-behavior shift of a 32-bit integer by 32 bits
+__global__ void low_bits(unsigned *out, int count) { *out = (1u << count) - 1; } // here
+CASE(low_bits) { low_bits<<<1, 1>>>(Zeros<unsigned>(1), 32); }
 
 // case: error stack-overflow CUDA4CPU_STACK_SIZE
 __device__ int depth(int n) { return n < 0 ? 0 : depth(n + 1) + 1; } // here

@@ -134,7 +134,7 @@ __global__ void synchronizes(int *logs, int depth)
     *log = *log * 10 + before; // mark: after synchronize
 }
 
-__global__ void calls_the_host() { cudaDeviceReset(); }
+__global__ void calls_the_host(cudaError_t (*function)()) { function(); }
 #endif
 
 int main(int argc, char **argv)
@@ -167,6 +167,6 @@ int main(int argc, char **argv)
 #ifdef __CUDA4CPU__
     synchronizes<<<4, 1>>>(logs.data, 1); // mark: host of synchronizes
     EXPECT(logs.read() == std::vector<int>(4, 3321));
-    if (!strcmp(mode, "host")) calls_the_host<<<1, 1>>>();
+    if (!strcmp(mode, "host")) calls_the_host<<<1, 1>>>(cudaDeviceReset);
 #endif
 }

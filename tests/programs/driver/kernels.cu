@@ -11,6 +11,7 @@
 #define CALL(kernel, arguments) kernel<<<1, 1>>> arguments
 
 struct Pair { int a, b; __device__ int sum() const { return a + b; } };
+__device__ int (Pair::*sum_pointer)() const = &Pair::sum;
 template <class A, class B> struct Both { A a; B b; };
 enum class Mode : int { off, on };
 typedef int Row[3];
@@ -95,9 +96,10 @@ int main()
     LAUNCHED(8, defaults<<<1, 1>>>(o));
     LAUNCHED(2, comparisons<<<1, 1>>>(o));
     LAUNCHED(1, unnamed<<<1, 1>>>(o, {}, nullptr, 0, nullptr, nullptr, nullptr, {}));
-    int (*f)(int);
+    int (*f)(int), (Pair::*member)() const;
+    EXPECT_OK(cudaMemcpyFromSymbol(&member, sum_pointer, sizeof member));
     EXPECT_OK(cudaMemcpyFromSymbol(&f, twice_pointer, sizeof f));
-    LAUNCHED(2 + 7 + 4, declarators<<<1, 1>>>(o, f, &Pair::sum, &Pair::b, {3, 4}));
+    LAUNCHED(2 + 7 + 4, declarators<<<1, 1>>>(o, f, member, &Pair::b, {3, 4}));
     LAUNCHED(4, attributes<<<1, 1>>>(0, 0, o, {3, 4}));
     LAUNCHED(2, trailing<<<1, 1>>>(o));
     LAUNCHED(3, decorated<<<1, 1>>>(o));

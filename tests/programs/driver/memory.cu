@@ -43,7 +43,7 @@ template <int N> __global__ void fixed(int *out)
     switch (N) { default: __shared__ long in_case; in_case = 1; }
     int t = threadIdx.x;
     if (t == 0) pointer = &tile, point.x = 1, i = 2, file_scope = 3;
-    tile.v[t] = b[t][1] = objects[t].v = t;
+    b[t][1] = tile.v[t] = objects[t].v = t;
     __syncthreads();
     int other = N - 1 - t;
     out[t] = pointer->v[other] + b[other][1] + objects[other].v + point.x + i + file_scope

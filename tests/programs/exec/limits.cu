@@ -49,6 +49,7 @@ __global__ void crowd(unsigned *count)
 {
     __syncthreads();
     if (threadIdx.x == 0) await_all_blocks();
+    __syncthreads();
     atomicAdd(count, __sync_fetch_and_add(&arrived, 0) == gridDim.x);
 }
 

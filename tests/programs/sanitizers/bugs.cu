@@ -63,7 +63,11 @@ __global__ void add(int *out, int a, int b)
 
 __global__ void divide(int *out, int a, int b)
 {
-    if (chosen()) *out = a / b; // mark: divide
+    struct {
+        int value : 8;
+    } narrow = {a};                  // no reference binds to it, so this division traps
+    if (chosen()) narrow.value /= b; // mark: divide
+    *out = narrow.value;
 }
 
 __global__ void pause_here()

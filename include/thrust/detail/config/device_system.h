@@ -16,3 +16,13 @@
 #define __THRUST_DEVICE_SYSTEM_ROOT thrust/system/cpp
 // clang-format on
 #endif
+
+// Our system asks at run time where it is. So both sides instantiate the same kernels.
+#undef THRUST_IS_DEVICE_CODE
+#undef THRUST_IS_HOST_CODE
+#undef THRUST_INCLUDE_DEVICE_CODE
+#undef THRUST_INCLUDE_HOST_CODE
+#define THRUST_IS_DEVICE_CODE 0
+#define THRUST_IS_HOST_CODE 1
+#define THRUST_INCLUDE_DEVICE_CODE 0
+#define THRUST_INCLUDE_HOST_CODE 1

@@ -1,2 +1,2 @@
-// Thrust includes this on the device's side only, which the rewriter drops.
+// Thrust includes this on the device's side, for code that detail/config/device_system.h turns off.
 #pragma once

@@ -1,0 +1,202 @@
+"""Refuses the device code that nvcc refuses, at the user's line and with the calls that lead there.
+
+As with nvcc, what is an error in a kernel or a __device__ function is only a warning in a
+__host__ __device__ one. Our own headers and Thrust's are trusted.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ..declared import Memory
+from ..diagnostics import Diagnostic
+from ..facts.locals import BUILTINS
+from ..facts.program import Event, Kind, Place
+from ..mangling import demangle, is_lambda, is_local, name_of, variable_name
+from ..syntax.spaces import DEVICE, HOST
+from .code import Code, Origin
+from .library import StandardLibrary, is_host_api, is_host_c_function
+
+_EXCEPTIONS = ("__cxa_allocate_exception", "__cxa_throw", "__cxa_rethrow", "__cxa_begin_catch")
+_RTTI = ("__dynamic_cast", "__cxa_bad_typeid", "_ZNKSt9type_info", "_ZNKSt10type_index")
+_STATIC_INITIALIZERS = ("__static_initialization_and_destruction", "__cxx_global_var_init")
+_LONGEST_CHAIN = 8
+
+
+class Rules(NamedTuple):
+    relaxed_constexpr: bool
+    for_hip: bool
+    allows_host_code: bool
+
+
+class Fault(NamedTuple):
+    message: str
+    definition: Place | None = None  # of what is misused
+    advice: str = ""
+    is_error: bool = True
+
+
+def readable(symbol: str) -> str:
+    return demangle(os.fsdecode(symbol.encode("latin-1")))
+
+
+def is_in_launch(code: Code, event: Event) -> bool:
+    return any(at in launch for at in code.tokens(event) for launch in code.unit.launches)
+
+
+def check_device_code(code: Code, rules: Rules, read: Callable[[str], bytes]) -> list[Diagnostic]:
+    """`read` gives the content of a source file."""
+    checker = _Checker(code, rules)
+    found = list(_dynamic_initializers(code))
+    seen: set[tuple[str, int]] = set()
+    for symbol in code.written:
+        is_error = code.space(symbol) == DEVICE
+        if code.source.is_system(code.home(symbol) or 0) or not (
+            is_error or (symbol in checker.ways and code.space(symbol) != HOST)
+        ):
+            continue
+        for event in code.program.function(symbol).events:
+            place = event.place
+            if place[:2] in seen or not checker.is_users(event):
+                continue
+            if (fault := checker.fault(event)) and (
+                is_error or b"exec_check_disable" not in read(place.file).lower()
+            ):
+                seen.add((place.file, place.line))
+                severity = "error" if is_error and fault.is_error else "warning"
+                found.append(Diagnostic(*place, severity, fault.message))
+                if fault.definition:
+                    found.append(Diagnostic(*fault.definition, "note", fault.advice))
+                found += checker.chain(symbol)
+    return found
+
+
+class _Checker:
+    def __init__(self, code: Code, rules: Rules) -> None:
+        self.code, self.rules, self.declared = code, rules, code.unit.declared
+        self.ways = code.program.reach(code.kernels)
+        self.kernels = set(code.kernels)
+        self.library = StandardLibrary(code.unit, rules.relaxed_constexpr)
+
+    def is_users(self, event: Event) -> bool:
+        """A default argument of a library's function is worked out in the caller too."""
+        return (
+            event.kind in (Kind.CALL, Kind.USE, Kind.STORE)
+            and bool(event.symbol)
+            and any(not self.code.source.is_system(at) for at in self.code.tokens(event))
+        )
+
+    def chain(self, symbol: str) -> Iterator[Diagnostic]:
+        for _ in range(_LONGEST_CHAIN):
+            if not (way := self.ways.get(symbol)):
+                return
+            caller, call = way
+            if self.code.origin(caller) == Origin.WRITTEN and call.place.line:
+                kind = "the kernel " * (caller in self.kernels)
+                message = f"{readable(symbol)} is called here, by {kind}{readable(caller)}"
+                yield Diagnostic(*call.place, "note", message)
+            symbol = caller
+
+    def fault(self, event: Event) -> Fault | None:
+        symbol = event.symbol
+        if event.kind == Kind.STORE and symbol in BUILTINS:
+            return Fault(f"the built-in variable {symbol} cannot be assigned")
+        if event.kind == Kind.STORE and self.declared.memory_of(symbol) == Memory.CONSTANT:
+            name = variable_name(symbol)
+            # nvcc only warns of a store to a part of one.
+            words, line = self.code.source.words, self.code.places.on_line(*event.place[:2])
+            is_part = any(words[at] == name_of(symbol)[-1] and words[at + 1] in "[." for at in line)
+            message = f"device code cannot write to the __constant__ variable {name}"
+            return Fault(message, is_error=not is_part)
+        if event.kind == Kind.CALL and symbol in self.kernels:
+            problem = f"the kernel {readable(symbol)} can only be called with <<<...>>>"
+            return None if is_in_launch(self.code, event) else Fault(problem)
+        if self.rules.allows_host_code:
+            return None
+        return self._call(event) if event.kind == Kind.CALL else self._variable(event)
+
+    def _variable(self, event: Event) -> Fault | None:
+        name = name_of(event.symbol)
+        if name not in self.declared.host_variables or self.declared.memory_of(event.symbol):
+            return None
+        at = next(each.at for each in self.code.unit.variables if each.name == name)
+        advice = "pass it as an argument, or declare it __device__, __constant__ or constexpr"
+        message = f"device code cannot use the host's variable {'::'.join(name)}"
+        return Fault(message, Place(*self.code.source.diagnostic(at, "", "")[:3]), advice)
+
+    def _call(self, call: Event) -> Fault | None:
+        symbol = call.symbol
+        if symbol in _EXCEPTIONS:
+            return Fault("device code cannot throw or catch exceptions")
+        if symbol.startswith(_RTTI):
+            return Fault("device code cannot use typeid or dynamic_cast")
+        lack = self._lack(symbol)
+        if not lack:
+            return None
+        if lack == "constexpr":
+            problem = f"device code cannot call the constexpr host function {readable(symbol)}"
+            return Fault(f"{problem} without --expt-relaxed-constexpr")
+        kind = (
+            "a lambda of host code"
+            if is_lambda(symbol)
+            else f"the host function {readable(symbol)}"
+        )
+        fault = Fault(f"device code cannot call {kind}")
+        declaration, source = self.code.declaration(symbol), self.code.source
+        if not declaration:
+            return fault
+        at = self.code.home(symbol) if is_local(symbol) else declaration.declarator.last_name
+        place = Place(*source.diagnostic(at or 0, "", "")[:3])
+        return fault._replace(definition=place, advice="it is defined here, and lacks __device__")
+
+    def _lack(self, symbol: str) -> str:
+        """Why a function is not for the device: "host", "constexpr" or nothing."""
+        code, name = self.code, name_of(symbol)
+        origin = code.origin(symbol)
+        if origin == Origin.WRITTEN:
+            return self._lack_of_written(symbol)
+        if origin == Origin.TOOLKIT:
+            return "host" * is_host_api("".join(name[-1:]), code.program.places(symbol)[0].file)
+        if origin == Origin.GENERATED or self.declared.is_for_device(symbol):
+            return ""
+        if not symbol.startswith("_Z"):
+            is_kernel = name in self.declared.kernels
+            return "host" * (not is_kernel and is_host_c_function(symbol, self.rules.for_hip))
+        if origin == Origin.SYSTEM:
+            return self.library.verdict(code.program.places(symbol)[0])
+        is_standard = name[:1] == ("std",) and not name[-1].startswith("__")
+        is_declared = self.declared.is_for_host(symbol) and name[:1] != ("cuda4cpu",)
+        return "host" * ((is_standard or is_declared) and name not in self.declared.kernels)
+
+    def _lack_of_written(self, symbol: str) -> str:
+        code, declaration = self.code, self.code.declaration(symbol)
+        if code.space(symbol) != HOST or not declaration:
+            return ""
+        if is_lambda(symbol):
+            is_global = declaration.kind != "function" and self.rules.relaxed_constexpr
+            return "" if self.rules.for_hip or is_global else "host"
+        if is_local(symbol):  # a member of a local class, which may be implicit
+            return ""
+        if {"constexpr", "consteval"}.isdisjoint(declaration.specifiers):
+            return "host"
+        return "" if self.rules.relaxed_constexpr else "constexpr"
+
+
+def _dynamic_initializers(code: Code) -> Iterator[Diagnostic]:
+    program = code.program
+    variables = [each for each in code.unit.variables if each.memory and not each.is_local]
+    stored, called_at = set(), set()
+    for symbol in program.symbols if variables else ():
+        if any(mark in symbol for mark in _STATIC_INITIALIZERS):
+            stored.update(name_of(each.symbol) for each in program.events(symbol, Kind.STORE))
+            for call in program.events(symbol, Kind.CALL):
+                tokens = [at for at in code.tokens(call) if any(at in v.tokens for v in variables)]
+                if tokens and any(
+                    code.is_stand_in(each) or any(program.events(each, Kind.STORE))
+                    for each in program.reach([call.symbol])
+                ):
+                    called_at.update(tokens)
+    for each in variables:
+        if each.is_definition and (each.name in stored or not called_at.isdisjoint(each.tokens)):
+            message = f"the device variable {each.name[-1]} needs a constant initializer"
+            yield code.source.diagnostic(each.at, "error", message)

@@ -1,0 +1,1 @@
+"""The steps of a build, in which the compiler runs. build.py is the way in."""

@@ -1,0 +1,94 @@
+"""What --check adds to a build: the sanitizers' instrumentation, answered by runtime/check/."""
+
+import re
+
+from ..diagnostics import DriverError
+from ..job import Job
+from ..objects.elf import ObjectFile
+from ..workspace import Workspace
+from . import sanitizers
+
+# Linking with these would bring in the sanitizers' own libraries.
+_INSTRUMENT = [
+    "-fsanitize=thread,alignment,signed-integer-overflow,integer-divide-by-zero,shift-exponent",
+    "-fsanitize=return",
+    "-fsanitize-recover=alignment,signed-integer-overflow,integer-divide-by-zero,shift-exponent",
+    "-fno-omit-frame-pointer",
+    "-fno-optimize-sibling-calls",
+    "-fno-lto",
+]
+# At higher levels the compilers move accesses across branches, and merge calls of barriers.
+_FOR_GCC = [
+    "-Og",
+    "-fsanitize=bounds",
+    "--param=tsan-distinguish-volatile=1",
+    "--param=tsan-instrument-func-entry-exit=0",
+    "-Wno-tsan",
+    # Without these, structures that are passed by value and small copies go unseen.
+    "-fno-elide-constructors",
+    "-fno-builtin-memcpy",
+    "-fno-builtin-memmove",
+    "-fno-builtin-memset",
+]
+# A misaligned vector is reported, and the run goes on.
+_FOR_GCC_ON_X86 = [*_FOR_GCC, "-Wa,-muse-unaligned-vector-move"]
+_FOR_CLANG = [
+    "-O0",
+    "-fsanitize=array-bounds",
+    "-fno-addrsig",  # a table of symbols' numbers, which redirect_library_calls may change
+    *("-mllvm", "-tsan-distinguish-volatile=1"),
+    *("-mllvm", "-tsan-instrument-read-before-write=1"),
+    *("-mllvm", "-tsan-instrument-func-entry-exit=0"),
+    "-Qunused-arguments",
+]
+# clang checks no alignment where it copies a structure, such as a float4. Its IR still has it.
+_COPY = re.compile(
+    rb"(?m)^ +call void @llvm\.memcpy\.[\w.]+\(ptr align (\d+) ([^,]+), ptr align (\d+) ([^,]+), "
+    rb".*(, !dbg !\d+).*$"
+)
+_MACROS = ["-D__CUDA4CPU_CHECK__=1", "-U__SANITIZE_THREAD__", "-U_FORTIFY_SOURCE"]
+
+# runtime/check/library_hooks.cpp has these.
+_WITH_RESULTS = [
+    name + form for name in ("sincos", "frexp", "modf", "remquo") for form in ("", "f")
+]
+_HOOKS = {name: f"__tsan_{name}" for name in ("memcpy", "memmove", "memset", *_WITH_RESULTS)} | {
+    "_Znwm": "__tsan_new",
+    "_Znam": "__tsan_new_array",
+    "_ZdlPv": "__tsan_delete",
+    "_ZdlPvm": "__tsan_delete",
+    "_ZdaPv": "__tsan_delete_array",
+    "_ZdaPvm": "__tsan_delete_array",
+}
+
+
+def prepare(job: Job, workspace: Workspace) -> list[str]:
+    """Adds the macros to a job, and returns the options for compiling, which follow the user's."""
+    if not job.check:
+        return []
+    for name in sorted(sanitizers.requested(job.common)):
+        raise DriverError(f"--check cannot be combined with -fsanitize={name}")
+    job.preprocessor += _MACROS
+    macros = workspace.capture(["-dM", "-E", "-x", "c++", "-"], b"").stdout
+    wants_macros = any(word in ("-g3", "-ggdb3") for word in job.common)
+    for_gcc = _FOR_GCC_ON_X86 if b"__x86_64__" in macros else _FOR_GCC
+    options = _FOR_CLANG if b"__clang__" in macros else for_gcc
+    return [*_INSTRUMENT, *options, "-g3" if wants_macros else "-g2"]
+
+
+def check_copies(code: bytes) -> bytes:
+    """LLVM's IR, with a check of both addresses before each copy of an aligned type."""
+
+    def with_checks(copy: re.Match[bytes]) -> bytes:
+        call = b"  call void @cuda4cpu_check_alignment(ptr %s, i64 %s)%s\n"
+        sides = [(copy[2], copy[1]), (copy[4], copy[3])]
+        return b"".join(call % (*side, copy[5]) for side in sides if side[1] != b"1") + copy[0]
+
+    declaration = b"\ndeclare void @cuda4cpu_check_alignment(ptr, i64)\n"
+    is_declared = b"@cuda4cpu_check_alignment(" in code  # by a header that calls it
+    return _COPY.sub(with_checks, code) + (b"" if is_declared else declaration)
+
+
+def redirect_library_calls(file: ObjectFile) -> None:
+    """Makes it call the checker for what the libraries would do unseen."""
+    file.rename_imports(_HOOKS)

@@ -1,0 +1,183 @@
+"""Takes a device source from its two preprocessed sides to one object."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+from ..diagnostics import Diagnostic, DriverError, Refusal, report
+from ..facts.locals import SECTION
+from ..facts.program import HANDLERS, Kind
+from ..job import Goal, Input, Job
+from ..lower.code import Code
+from ..lower.host_refusals import check_host_code
+from ..lower.limits import check_limits
+from ..lower.passes import Lines, lower
+from ..lower.refusals import Rules, check_device_code
+from ..mangling import name_of
+from ..objects.contents import Contents
+from ..objects.elf import PROGBITS, ObjectFile, Section, is_elf
+from ..objects.graph import Graph
+from ..objects.pairing import Pairing
+from ..syntax.passes import device_side, host_side
+from ..syntax.source import Source
+from ..syntax.spaces import HOST
+from ..syntax.thrust import is_thrust
+from ..workspace import Workspace, write_output
+from . import checking
+from .messages import Messages, lines_named
+from .side import Side, show_or_fail
+from .side_options import compile_options, gpu_arithmetic, is_optimized, writes_side_files
+from .translate import Translation
+
+# Up to this many tokens of device code, optimizing them costs little beside reading the headers.
+_SMALL = 3000
+_NAMES_TARGET = re.compile(r"--target=.*|-B.+|--sysroot=.*|--gcc-(?:toolchain|install-dir)=.*")
+_CUDA_PRINTF = {"printf": "cuda4cpu_printf", "__printf_chk": "cuda4cpu_printf_checked"}
+_REPORTERS = {
+    Kind.SHIFT: "cuda4cpu_wide_shift",
+    Kind.DIVISION: "cuda4cpu_division_by_zero",
+    Kind.CONVERSION: "cuda4cpu_wide_conversion",
+}
+
+
+class DeviceSource:
+    def __init__(
+        self,
+        job: Job,
+        workspace: Workspace,
+        instrument: list[str],
+        source: Input,
+        translation: Translation,
+    ) -> None:
+        self.job, self.workspace, self.translation = job, workspace, translation
+        self.stem, self.for_hip = Path(source.path).stem, source.language == "hip"
+        self.by_clang = translation.host.by_clang
+        self.host_options = compile_options(job, instrument, self.by_clang, for_device=False)
+        self.device_options = compile_options(job, instrument, self.by_clang, for_device=True)
+        self.messages = Messages()
+
+    def texts(self) -> bytes:
+        """Both sides, before the compiler has been asked anything."""
+        sides = host_side(self.translation.host), self._device_tokens()
+        return "\n".join(each.render() for each in sides).encode("latin-1")
+
+    def compile(self, target: str) -> None:
+        """For assembly, this gives the device's side alone."""
+        job, workspace = self.job, self.workspace
+        host_unit, unit = self.translation.host, self.translation.device
+        objects = self._objects(target)
+        host = Side(workspace, host_unit, host_side(host_unit), self.host_options, objects[0])
+        host.start_probe(makes_object=True)
+        self._keep(0, host.text)
+        device = None
+        if job.goal == Goal.ASSEMBLY or any(unit.spaces) or any(v.memory for v in unit.variables):
+            device = Side(workspace, unit, self._device_tokens(), self.device_options, objects[1])
+            code = self._compile_device(device)
+        else:
+            self._keep(1, host.text)
+        self._report(check_host_code(Code(host_unit, host.finish_probe(self.messages))))
+        if job.goal == Goal.ASSEMBLY:
+            write_output(target, objects[1].read_bytes())
+            return
+        show_or_fail(host.compile(host.text), self.messages)
+        host_file = self._read(host.target)
+        if device:
+            self._join(host_file, device, code, target)
+        else:
+            write_output(target, self._finished(host_file))
+
+    def _device_tokens(self) -> Source:
+        job = self.job
+        inlines = is_optimized(self.device_options) and not job.check
+        return device_side(self.translation.device, job.check, inlines, job.allows_host_code)
+
+    def _objects(self, target: str) -> tuple[Path, Path]:
+        if writes_side_files(self.job.common) and self.job.goal != Goal.SYNTAX:
+            device = Path(target).with_suffix(f".device{Path(target).suffix}")
+            return Path(target), self.workspace.own(device)
+        return self.workspace.temporary(f"{self.stem}.o"), self.workspace.temporary(
+            f"{self.stem}.o"
+        )
+
+    def _compile_device(self, device: Side) -> Code:
+        job, unit = self.job, device.unit
+        # If nothing needs lowering, the probe's object is the final one.
+        is_small = unit.source.count - unit.spaces.count(HOST) < _SMALL
+        is_small &= not any(is_thrust(each.file) for each in unit.source.segments)
+        device.start_probe(is_small or not is_optimized(device.options), wants_locals=True)
+        self._keep(1, device.text)
+        code = Code(unit, device.finish_probe(self.messages))
+        rules = Rules(not job.strict_constexpr or self.for_hip, self.for_hip, job.allows_host_code)
+        self._report(check_device_code(code, rules, self.translation.read))
+
+        arithmetic = gpu_arithmetic(job, self.by_clang)
+        spared: Lines = set()
+        while True:
+            try:
+                text, lines = lower(code, device.source, arithmetic, spared)
+            except Refusal as refusal:
+                report([refusal.diagnostic])
+            self._keep(1, text)
+            done = device.compile(text, "-S" if job.goal == Goal.ASSEMBLY else "-c", job.check)
+            if not done.returncode or not lines:
+                show_or_fail(done, self.messages)
+                return code
+            self.workspace.log(os.fsdecode(done.stderr))
+            # An operand was of a kind that cannot be wrapped, such as a bit-field.
+            named = lines_named(done.stderr)
+            spared |= {
+                each for each in lines if (os.path.normpath(each[0]), each[1]) in named
+            } or lines
+
+    def _join(self, host_file: ObjectFile, device: Side, code: Code, target: str) -> None:
+        job, workspace = self.job, self.workspace
+        device_file = self._read(device.target)
+        graph = Graph(device_file)
+        contents = Contents(Graph(host_file), graph, device.unit.declared, set(code.kernels))
+        self._report(check_limits(device.unit, contents, self.for_hip))
+
+        workspace.log(f"# pairing the two sides of {target}")
+        # A kernel does not know what a function pointer leads to.
+        calling = [each for each in code.live if any(code.program.events(each, Kind.INDIRECT_CALL))]
+        may_wait = {name_of(each) for each in code.callers_of(calling) & set(code.kernels)}
+        tag = hashlib.sha256(device.text.encode("latin-1") + device.target.read_bytes())
+        Pairing(contents, tag.hexdigest()[:16]).pair(may_wait)
+        if not job.check:
+            kinds = gpu_arithmetic(job, self.by_clang)
+            device_file.rename_imports(
+                {h: _REPORTERS[k] for h, k in HANDLERS.items() if k in kinds}
+            )
+        if not self.for_hip:
+            device_file.rename_imports(_CUDA_PRINTF)
+        if formulas := device.locals():
+            device_file.sections.append(Section(SECTION, PROGBITS, 0, formulas))
+
+        parts = [workspace.temporary(f"{self.stem}.{side}.o") for side in ("host", "device")]
+        for part, file in zip(parts, (host_file, device_file), strict=True):
+            part.write_bytes(self._finished(file))
+        if job.goal != Goal.SYNTAX:
+            options = [word for word in job.common if _NAMES_TARGET.fullmatch(word)]
+            joined = workspace.temporary(f"{self.stem}.o")
+            workspace.run([*options, "-r", "-nostdlib", "-o", str(joined), *map(str, parts)])
+            write_output(target, joined.read_bytes())
+
+    def _finished(self, file: ObjectFile) -> bytes:
+        if self.job.check:
+            checking.redirect_library_calls(file)
+        return file.to_bytes()
+
+    @staticmethod
+    def _read(path: Path) -> ObjectFile:
+        if not is_elf(content := path.read_bytes()):
+            raise DriverError("a CUDA source can only be compiled to a 64-bit ELF object")
+        return ObjectFile(content)
+
+    def _keep(self, side: int, text: str) -> None:
+        if self.job.keep:
+            kept = self.job.kept_files(self.stem)[side]
+            write_output(str(kept), text.encode("latin-1"))
+            self.workspace.log(f"# kept {kept}")
+
+    def _report(self, diagnostics: list[Diagnostic]) -> None:
+        report(diagnostics, with_warnings="-w" not in self.job.common)

@@ -1,0 +1,142 @@
+// A GPU's results for the shifts, divisions and conversions that C++ leaves undefined.
+//
+//   a << b       a << OnGpu() << b          and likewise >>, / and %
+//   a <<= b      a << InPlace() <<= b
+//   (int)x       (int)saturated<int>(x)
+//
+// The driver need not know where an operand ends, nor its type: in another instance of a template,
+// operands that are no integers get the operator that they would have had.
+#pragma once
+#include <cuda4cpu/check.h>
+#include <cuda4cpu/library/base.h>
+
+// The driver has UBSan mark what it must rewrite.
+#define CUDA4CPU_DEFINED                                                                           \
+    __attribute__((no_sanitize("shift", "integer-divide-by-zero",                                  \
+                               "float-cast-overflow"))) CUDA4CPU_INLINE constexpr
+
+namespace cuda4cpu::detail {
+
+template <class T> constexpr bool is_number = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+template <class T>
+constexpr bool is_whole =
+    std::is_integral_v<T> || (std::is_enum_v<T> && std::is_convertible_v<T, int>);
+template <class T> using IfNumber = std::enable_if_t<is_number<T>, int>;
+template <class T> using IfOther = std::enable_if_t<!is_number<std::decay_t<T>>, int>;
+
+// PTX takes the count as 32 unsigned bits, and shifts everything out if that is too large.
+template <bool left, class T, class Count> CUDA4CPU_DEFINED T shift(T value, Count count)
+{
+    constexpr unsigned bits = 8 * sizeof(T);
+    if (__builtin_expect(unsigned(count) < bits, true))
+        return left ? T(Bits<T>(value) << unsigned(count)) : value >> unsigned(count);
+#ifdef __CUDA4CPU_CHECK__
+    if (!__builtin_is_constant_evaluated()) cuda4cpu_check_shift(count, bits);
+#endif
+    return left ? 0 : value >> (bits - 1) >> 1;
+}
+
+// PTX leaves open what a division by zero gives.
+template <bool remainder, class T> CUDA4CPU_DEFINED T divide(T a, T b)
+{
+    if (__builtin_expect(T(-1) < T(0) ? Bits<T>(b) + 1 > 1 : b != 0, true))
+        return remainder ? a % b : a / b;
+    if (b != 0) return remainder ? 0 : T(-Bits<T>(a));
+#ifdef __CUDA4CPU_CHECK__
+    if (!__builtin_is_constant_evaluated()) cuda4cpu_check_division();
+#endif
+    return T(-1);
+}
+
+struct OnGpu {};
+struct InPlace {};
+template <class T> struct Left {
+    T value;
+};
+template <class T> struct Target {
+    T &&place;
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators.
+#define CUDA4CPU_LEFT(op)                                                                          \
+    template <class A, IfNumber<A> = 0> CUDA4CPU_INLINE constexpr Left<A> operator op(A a, OnGpu)  \
+    {                                                                                              \
+        return {a};                                                                                \
+    }                                                                                              \
+    template <class A, IfOther<A> = 0>                                                             \
+    CUDA4CPU_INLINE constexpr Left<A &&> operator op(A && a, OnGpu)                                \
+    {                                                                                              \
+        return {static_cast<A &&>(a)};                                                             \
+    }
+
+#define CUDA4CPU_RIGHT(op, ...)                                                                    \
+    template <class A, class B, IfNumber<B> = 0>                                                   \
+    CUDA4CPU_INLINE constexpr decltype(auto) operator op(Left<A> a, B b)                           \
+    {                                                                                              \
+        if constexpr (is_whole<A> && is_whole<B>)                                                  \
+            return __VA_ARGS__(a.value, b);                                                        \
+        else                                                                                       \
+            return static_cast<A &&>(a.value) op b;                                                \
+    }                                                                                              \
+    template <class A, class B, IfOther<B> = 0>                                                    \
+    CUDA4CPU_INLINE constexpr decltype(auto) operator op(Left<A> a, B &&b)                         \
+    {                                                                                              \
+        return static_cast<A &&>(a.value) op static_cast<B &&>(b);                                 \
+    }                                                                                              \
+    template <class A, class B>                                                                    \
+    CUDA4CPU_INLINE constexpr decltype(auto) operator op##=(Target<A> a, B b)                      \
+    {                                                                                              \
+        using Value = std::decay_t<A>;                                                             \
+        if constexpr (is_whole<Value> && is_whole<B>)                                              \
+            return a.place = Value(Left<Value>{a.place} op b), static_cast<A &&>(a.place);         \
+        else                                                                                       \
+            return static_cast<A &&>(a.place) op## = b;                                            \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+template <class A> CUDA4CPU_INLINE constexpr Target<A> operator<<(A &&a, InPlace)
+{
+    return {static_cast<A &&>(a)};
+}
+
+CUDA4CPU_LEFT(<<)
+CUDA4CPU_LEFT(/)
+CUDA4CPU_RIGHT(<<, shift<true, decltype(+a.value)>)
+CUDA4CPU_RIGHT(>>, shift<false, decltype(+a.value)>)
+CUDA4CPU_RIGHT(/, divide<false, decltype(a.value / b)>)
+CUDA4CPU_RIGHT(%, divide<true, decltype(a.value % b)>)
+
+// As PTX's cvt: to 32 or 64 bits, of which a narrower type keeps the lowest. NaN gives 0, or the
+// top bit alone when either side has 64 bits.
+template <class To, class From> CUDA4CPU_DEFINED To saturate(From value)
+{
+    using Wide = std::conditional_t<(sizeof(To) >= 4), To,
+                                    std::conditional_t<std::is_signed_v<To>, int, unsigned>>;
+    constexpr From low = From(lowest<Wide>), high = From(highest<Wide> / 2 + 1) * 2;
+    if (__builtin_expect(value >= low && value < high, true)) return To(Wide(value));
+    if (value >= high) return To(highest<Wide>);
+    if (value < low) return To(lowest<Wide>);
+    return To(Bits<Wide>(sizeof(From) > 4 || sizeof(Wide) > 4) << (8 * sizeof(Wide) - 1));
+}
+
+template <class Type, class From, IfNumber<From> = 0>
+CUDA4CPU_INLINE constexpr auto saturated(From value)
+{
+    using To = std::decay_t<Type>;
+    if constexpr (std::is_floating_point_v<From> && is_integer<To> && !std::is_same_v<To, bool>)
+        return saturate<To>(value);
+    else
+        return value;
+}
+
+template <class Type, class From, IfOther<From> = 0>
+CUDA4CPU_INLINE constexpr From saturated(From &&value)
+{
+    return static_cast<From &&>(value);
+}
+
+} // namespace cuda4cpu::detail
+
+#undef CUDA4CPU_DEFINED
+#undef CUDA4CPU_LEFT
+#undef CUDA4CPU_RIGHT

@@ -1,0 +1,54 @@
+// The tables in which the driver lists a source's kernels and variables. Each field has 8 bytes.
+#pragma once
+#include <cuda4cpu/debug_abi.h>
+#include <stddef.h>
+
+namespace cuda4cpu {
+
+template <class Function> struct KernelRecord {
+    debug::Kernel kernel;
+    Function function; // on the device's side; null if no device code names a kernel
+};
+
+struct ListedKernel {
+    const KernelRecord<const void *> *record;
+    const void *const *stub; // null if only other kernels launch it
+    uint64_t static_shared;  // with that of its callees
+    uint64_t may_wait;
+};
+
+// `red_zone` counts the bytes on each side of a variable that belong to nothing.
+struct ListedVariable {
+    void *address;
+    const void *shadow; // what the host's side means by its name
+    size_t size;
+    const char *name;
+    uint64_t kind; // a debug::MemoryKind
+    size_t red_zone;
+};
+
+// A __shared__ variable of fixed size. The last two fields are the runtime's.
+struct SharedVariable {
+    const char *name;
+    const volatile void *(*address)(); // of the calling worker's copy
+    size_t size;
+    size_t red_zone;
+    size_t serial; // counts the process's variables from 1
+    SharedVariable *next;
+};
+
+template <class Row> struct Table {
+    Row *first;
+    size_t count;
+
+    Row *begin() const { return first; }
+    Row *end() const { return first + count; }
+};
+
+struct SourceTables {
+    Table<const ListedKernel> kernels;
+    Table<const ListedVariable> variables;
+    Table<SharedVariable> shared;
+};
+
+} // namespace cuda4cpu
