@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -26,11 +27,32 @@ int main()
     std::puts(cudaGetErrorString(cudaDeviceSynchronize()));
 }
 """
-TIMED_COMPILER = """\
-#!/bin/bash
-start=${EPOCHREALTIME//[.,]}
-g++ "$@" || exit
-echo $((${EPOCHREALTIME//[.,]} - start)) >>"${0%/*}/times"
+# As in a header-only library, most of this is never instantiated.
+TEMPLATE = """\
+template <class T, int Items> struct Tile{0} {{
+    T items[Items];
+    __host__ __device__ constexpr int size() const {{ return Items; }}
+    template <class Combine> __device__ T fold(Combine combine, int stride) const
+    {{
+        T total = items[0];
+        for (int i = stride; i < size(); i += stride) total = combine(total, items[i % Items]);
+        return total;
+    }}
+}};
+"""
+USE = """\
+__global__ void fold{0}(int *p)
+{{
+    *p = Tile{0}<int, 4>{{{{*p}}}}.fold([](int a, int b) {{ return a + b; }}, p[1]);
+}}
+"""
+# The driver, which then prints its own processor time and that of its compilers.
+TIMED_DRIVER = """\
+import resource
+from cuda4cpu_driver.commands.cxx import main
+assert main() == 0
+for whose in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN):
+    print(sum(resource.getrusage(whose)[:2]))
 """
 
 
@@ -40,17 +62,13 @@ def seconds(*command: object) -> float:
     return time.monotonic() - start
 
 
-def own_seconds(folder: str, source: Path, *options: object) -> float:
-    """A build's time, less that of its steps, which a wrapper around the compiler notes."""
-    wrapper, log = Path(folder, "timed-g++"), Path(folder, "times")
-    wrapper.write_text(TIMED_COMPILER)
-    wrapper.chmod(0o755)
-    times = []
-    for _ in range(ROUNDS):
-        log.write_text("")
-        whole = seconds("cuda4cpu-c++", "-ccbin", wrapper, source, *options)
-        times.append(whole - sum(map(int, log.read_text().split())) / 1e6)
-    return min(times)
+def shares(source: Path, text: str) -> str:
+    """The driver's processor time for a source, beside that of the compiler's runs."""
+    source.write_text(text)
+    command = [sys.executable, "-c", TIMED_DRIVER, "-O2", "-c", source, "-o", f"{source}.o"]
+    rounds = [map(float, subprocess.check_output(command).split()) for _ in range(3)]
+    own, compiler = map(min, zip(*rounds, strict=True))
+    return f"{own:.2f} s, {own / compiler:.2f}x the compiler's {compiler:.1f}"
 
 
 def main() -> None:
@@ -66,9 +84,11 @@ def main() -> None:
         against = "".join(f", {ours / nvcc:.2f}x nvcc's {nvcc:.2f}" for nvcc in theirs)
         print(f"| Compiling and linking a vector add | {ours:.2f} s{against} |")
 
-        for kernels in (1, 100, 1000):
-            source.write_text("".join(map(KERNEL.format, range(kernels))) + MAIN)
-            goal = ["-o", output] if kernels == 1 else ["-fsyntax-only"]
-            own = own_seconds(folder, source, *goal)
-            lines = source.read_text().count("\n")
-            print(f"| The driver's own time, {lines:,} lines | {own * 1e3:,.0f} ms |", flush=True)
+        for kernels in (30, 300):
+            text = "".join(map(KERNEL.format, range(kernels)))
+            print(f"| The driver's own time, {kernels:,} kernels | {shares(source, text)} |")
+        for templates in (500, 5000):
+            text = "".join(map(TEMPLATE.format, range(templates)))
+            text += "".join(map(USE.format, range(0, templates, 10)))
+            title = f"The same, {templates:,} class templates with a tenth in use"
+            print(f"| {title} | {shares(source, text)} |", flush=True)

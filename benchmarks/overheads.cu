@@ -53,6 +53,12 @@ void time_barrier(int threads)
 
 __global__ void empty() {}
 
+// The other kernels of a program that polls must not pay for it.
+__global__ void await(volatile int *flag)
+{
+    while (!*flag) {}
+}
+
 void time_launch(int blocks, int threads)
 {
     const int launches = 500;

@@ -10,11 +10,11 @@ from .mangling import Name, name_of
 from .toolkit import runtime_symbols
 
 # The C functions that a GPU has. A source may declare them again, with __device__.
-_MATH = """acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2
+_MATH = """acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10
     expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb j0 j1 jn ldexp lgamma llrint llround
     log log10 log1p log2 logb lrint lround modf nan nearbyint nextafter pow remainder remquo rint
     round scalbln scalbn sin sincos sinh sqrt tan tanh tgamma trunc y0 y1 yn isnan isinf finite
-    signbit"""
+    signbit exp2"""
 DEVICE_C_LIBRARY = re.compile(
     rf"(?:{'|'.join(_MATH.split())})f?|l{{0,2}}abs|v?printf|puts|putchar|malloc|free|alloca|clock"
     r"|mem(?:cpy|move|set|cmp)|__assert\w*"
@@ -32,8 +32,9 @@ class Memory(enum.IntEnum):
 class Declared:
     def __init__(self) -> None:
         self.variables: dict[Name, Memory] = {}
-        self.static_locals: dict[str, Memory] = {}  # those with a qualifier
+        self.constants: set[Name] = set()  # those of them that are const
         self.externs: set[Name] = set()
+        self.static_locals: dict[str, Memory] = {}  # those with a qualifier
         self.host_variables: set[Name] = set()  # those that are not const
         # A class is listed with its members, since its symbols' names end with it if it is a
         # template, and so do those of its vtable.

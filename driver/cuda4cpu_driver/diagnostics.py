@@ -40,10 +40,6 @@ class Refusal(Exception):
         self.diagnostic = diagnostic
 
 
-class NeedsHeader(Exception):
-    """Its text is the header, which only the sources that need it should pay for."""
-
-
 def report(diagnostics: list[Diagnostic], with_warnings: bool = True) -> None:
     """Raises StepFailed if one is an error. A note belongs to what comes before it."""
     is_shown = True

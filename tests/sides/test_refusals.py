@@ -135,6 +135,13 @@ def test_an_error_has_the_definition_and_the_calls_that_lead_to_it(tmp_path):
     assert "by the kernel void outer<" in found[2][2]
 
 
+def test_the_hosts_use_of_a_device_variable_gets_a_warning(tmp_path, cxx):
+    lines = [HOST % "*p = limit;", HOST % "limit = 1;", HOST % "cudaMemcpyToSymbol(limit, p, 4);"]
+    done = compile_lines(tmp_path, lines, CUDA4CPU_CXX=cxx)
+    warnings = re.findall(r"warning: this (\w+) the host's copy of limit", done.stderr)
+    assert (done.returncode, warnings) == (0, ["reads", "writes"])
+
+
 def test_a_function_for_both_sides_gets_a_warning(tmp_path):
     lines = ["template <class T> __host__ __device__ T both(T x) { return on_host(x); }"]
     done = compile_lines(tmp_path, [*lines, KERNEL % "*p = both(*p);"])
@@ -155,5 +162,5 @@ def test_host_code_can_be_allowed_and_then_sees_the_hosts_variables(build):
     source = """static int scale = 3;
         int scaled(int x) { return scale * x; }
         __global__ void k(int *p) { *p = scaled(2); }
-        int main() { int v; scale = 5; k<<<1, 1>>>(&v); cudaDeviceSynchronize(); return v != 10; }"""
+        int main() { int v; scale = 5; k<<<1, 1>>>(&v); return cudaDeviceSynchronize() + v - 10; }"""
     assert run(build(source, "-O2", "--allow-host-code")).stderr == ""

@@ -72,7 +72,12 @@ MAIN = """
 #include <cstdio>
 int second(int *, int);
 __global__ void child(int *out);
-__global__ void use(int *out) { Shape shape, *any = &shape; *out = elsewhere(any->corners()); child<<<1, 1>>>(out); }
+__global__ void use(int *out)
+{
+    Shape shape, *any = &shape;
+    *out = elsewhere(any->corners());
+    child<<<1, 1>>>(out);
+}
 int main()
 {
     int *out, twenty = 20;

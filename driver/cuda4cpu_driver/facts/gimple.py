@@ -80,8 +80,7 @@ class _Reader:
             yield from _call(callee, value, place, bool(target))
         elif _INDIRECT_CALL.match(value):
             yield Event(Kind.INDIRECT_CALL, place)
-        for symbol in self._statics(value):
-            yield Event(Kind.USE, place, symbol)
+        yield from self._statics(value, place)
         if target and (symbol := self._memory(target)) is not None:
             yield Event(Kind.STORE, place, symbol)
             if is_volatile:
@@ -89,13 +88,13 @@ class _Reader:
         if is_volatile and (symbol := self._memory(value)) is not None:
             yield Event(Kind.VOLATILE_LOAD, place, symbol)
 
-    def _statics(self, text: str) -> Iterator[str]:
+    def _statics(self, text: str, place: Place) -> Iterator[Event]:
         if "D." in text:
             for takes_address, name, uid in _VARIABLE.findall(_TYPE.sub(" ", text)):
                 if uid in self.locals:
                     self.escaped.update([name] * bool(takes_address))
                 elif name and uid not in self.functions:
-                    yield name
+                    yield Event(Kind.ADDRESS if takes_address else Kind.LOAD, place, name)
 
     def _memory(self, operand: str) -> str | None:
         """The symbol of the variable that it is in, if that is known; None if it is private."""

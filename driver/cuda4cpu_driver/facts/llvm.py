@@ -108,7 +108,7 @@ class _Reader:
         if operation == "store" and rest.startswith("ptr "):
             self.escaped.update(_LOCAL.findall(rest.partition(",")[0]))
             yield from (
-                Event(Kind.USE, place, _symbol(each)) for each in _GLOBAL.findall(rest)[:-1]
+                Event(Kind.ADDRESS, place, _symbol(each)) for each in _GLOBAL.findall(rest)[:-1]
             )
         if base == _PRIVATE:
             return
@@ -117,7 +117,7 @@ class _Reader:
         if operation not in ("load", "fence"):
             yield Event(Kind.STORE, place, base)
         elif base:
-            yield Event(Kind.USE, place, base)
+            yield Event(Kind.LOAD, place, base)
         if rest.startswith("volatile "):
             kind = Kind.VOLATILE_LOAD if operation == "load" else Kind.VOLATILE_STORE
             yield Event(kind, place, base)
@@ -147,7 +147,7 @@ class _Reader:
             given = [*map(_symbol, _GLOBAL.findall(arguments)), *map(self.bases.get, pointers)]
             for symbol in given:
                 if symbol and symbol != _PRIVATE:
-                    yield Event(Kind.USE, place, symbol)
+                    yield Event(Kind.ADDRESS, place, symbol)
 
     def _intrinsic(self, result: str, name: str, arguments: str, place: Place) -> Iterator[Event]:
         if name.startswith("llvm.threadlocal."):
@@ -159,4 +159,4 @@ class _Reader:
                 yield Event(Kind.STORE, place, target)
                 yield from [Event(Kind.VOLATILE_STORE, place, target)] * is_volatile
             if origin not in (_PRIVATE, target):
-                yield Event(Kind.VOLATILE_LOAD if is_volatile else Kind.USE, place, origin)
+                yield Event(Kind.VOLATILE_LOAD if is_volatile else Kind.LOAD, place, origin)

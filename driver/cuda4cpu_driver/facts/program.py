@@ -9,7 +9,8 @@ from typing import NamedTuple
 class Kind(enum.Enum):
     CALL = enum.auto()
     INDIRECT_CALL = enum.auto()
-    USE = enum.auto()  # of a variable with static storage
+    ADDRESS = enum.auto()  # this and the next are of a variable with static storage
+    LOAD = enum.auto()
     # The accesses leave out those to the function's own local variables.
     STORE = enum.auto()
     VOLATILE_LOAD = enum.auto()

@@ -78,16 +78,20 @@ class Code:
         home = self.home(symbol)
         return HOST if home is None or self.is_stand_in(symbol) else self.unit.spaces[home]
 
+    def launches_at(self, event: Event) -> list[range]:
+        return [self._launches[at] for at in self.tokens(event) if at in self._launches]
+
+    @cached_property
+    def _launches(self) -> dict[int, range]:
+        return {at: launch for launch in self.unit.launches for at in launch}
+
     def is_stand_in(self, symbol: str) -> bool:
         return self.program.mentions(symbol, STAND_IN)
 
     @cached_property
     def kernels(self) -> list[str]:
-        return [
-            symbol
-            for symbol in self.device_functions
-            if not is_local(symbol) and "__global__" in self.declaration(symbol).qualifiers  # type: ignore[union-attr]
-        ]
+        found = ((each, self.declaration(each)) for each in self.device_functions)
+        return [s for s, own in found if own and "__global__" in own.qualifiers and not is_local(s)]
 
     @cached_property
     def device_functions(self) -> list[str]:

@@ -1,33 +1,37 @@
 """Refuses the host code that nvcc refuses: calls of the device's functions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ..declared import Memory
 from ..diagnostics import Diagnostic
 from ..facts.program import Event, Kind
 from ..mangling import name_of, variable_name
-from ..syntax.spaces import HOST
+from ..syntax.spaces import DEVICE, HOST
 from .code import Code, Origin
-from .refusals import is_in_launch, readable
+from .refusals import readable, turns_checks_off
 
 _STUB = "_ZN8cuda4cpu5start"  # what a kernel's stub calls
 _LIBRARIES = ("_ZNSt", "_ZNKSt", "_ZSt", "_ZN9__gnu_cxx", "_ZN8cuda4cpu")
 
 
-def check_host_code(code: Code) -> list[Diagnostic]:
+def check_host_code(code: Code, read: Callable[[str], bytes]) -> list[Diagnostic]:
+    """`read` gives the content of a source file."""
     found = {}
     for symbol in code.program.symbols:
         if symbol.startswith(_LIBRARIES) or code.origin(symbol) != Origin.WRITTEN:
             continue
         home = code.home(symbol) or 0
-        if code.source.is_system(home) or code.is_stand_in(symbol):
+        space = code.unit.spaces[home]
+        if space == DEVICE or code.source.is_system(home) or code.is_stand_in(symbol):
             continue
-        for event in code.program.events(symbol, Kind.CALL, Kind.USE, Kind.STORE):
+        # As with nvcc, a __host__ __device__ function gets away with it until it runs.
+        kinds = (Kind.CALL, Kind.LOAD, Kind.STORE) if space == HOST else (Kind.CALL,)
+        for event in code.program.events(symbol, *kinds):
             for severity, message in _faults(code, event) if event.symbol else ():
-                # As with nvcc, a __host__ __device__ function gets away with it until it runs.
-                severity = severity if code.unit.spaces[home] == HOST else "warning"
-                if event.place.line and (event.kind == Kind.CALL or code.unit.spaces[home] == HOST):
-                    found[event.place[:2], message] = Diagnostic(*event.place, severity, message)
+                place = event.place
+                if place.line and (space == HOST or not turns_checks_off(read(place.file))):
+                    severity = severity if space == HOST else "warning"
+                    found[place[:2], message] = Diagnostic(*place, severity, message)
     return [*_shared_variables(code), *found.values()]
 
 
@@ -43,14 +47,16 @@ def _shared_variables(code: Code) -> Iterator[Diagnostic]:
 def _faults(code: Code, event: Event) -> Iterator[tuple[str, str]]:
     symbol, declared = event.symbol, code.unit.declared
     if event.kind != Kind.CALL:
-        if event.kind == Kind.STORE and declared.memory_of(symbol) not in (None, Memory.MANAGED):
+        is_shadow = declared.memory_of(symbol) not in (None, Memory.MANAGED)
+        if is_shadow and name_of(symbol) not in declared.constants:
+            verb, way = ("writes", "To") if event.kind == Kind.STORE else ("reads", "From")
             name = variable_name(symbol)
-            yield "warning", f"this writes the host's copy of {name}; use cudaMemcpyToSymbol"
+            yield "warning", f"this {verb} the host's copy of {name}; use cudaMemcpy{way}Symbol"
     elif code.is_stand_in(symbol):
         verb = "launch" if _is_launched(code, event) else "call"
         yield "error", f"host code cannot {verb} the __device__ function {readable(symbol)}"
     elif code.program.mentions(symbol, _STUB):
-        if not is_in_launch(code, event) and code.origin(symbol) == Origin.WRITTEN:
+        if not code.launches_at(event) and code.origin(symbol) == Origin.WRITTEN:
             yield "error", f"the kernel {readable(symbol)} can only be called with <<<...>>>"
     elif code.origin(symbol) == Origin.WRITTEN and _is_launched(code, event):
         yield "error", f"{readable(symbol)} is not a __global__ function, and cannot be launched"
@@ -63,5 +69,5 @@ def _is_launched(code: Code, call: Event) -> bool:
         source.words[launch.start + 1] == "<"
         and (source.words[launch.start],) == name
         and not {launch.start, source.partner[launch[-1]]}.isdisjoint(code.tokens(call))
-        for launch in code.unit.launches
+        for launch in code.launches_at(call)
     )

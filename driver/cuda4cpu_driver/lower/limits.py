@@ -24,8 +24,8 @@ def _shared(unit: Unit, contents: Contents, for_hip: bool) -> Iterator[Diagnosti
         if (total := sum(each.size for each in kernel.shared)) > limit:
             largest = max(kernel.shared, key=lambda each: each.size)
             message = (
-                f"the kernel {'::'.join(kernel.name)} has {total:,} bytes of static shared memory, with those "
-                f"of its callees; the limit is {limit:,}, so make some of it extern __shared__"
+                f"the kernel {'::'.join(kernel.name)} and its callees have {total:,} bytes of "
+                f"static shared memory; the limit is {limit:,}, so make some extern __shared__"
             )
             yield unit.source.diagnostic(_declaration_of(unit, largest.name), "error", message)
 

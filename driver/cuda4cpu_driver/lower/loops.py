@@ -10,7 +10,7 @@ from ..syntax.words import can_end_type, is_name, word_set
 from .code import Code
 
 _COMPARISONS = word_set("< > <= >= !=")
-_LOADS = word_set("[ ->")
+_LOADS = word_set("[ -> ?")
 
 
 class Region(NamedTuple):
@@ -64,13 +64,26 @@ def changed_names(source: Source, tokens: range) -> set[str]:
     return set(filter(is_name, names))
 
 
+def control_of(source: Source, loop: Statement) -> tuple[range, range, range]:
+    """A loop's condition, its step, and the rest of its body. Any may be empty.
+
+    The step of a `while` is its last statement, if every turn comes to that.
+    """
+    body, none = loop.parts[0], range(0)
+    if loop.kind == "for":
+        _, condition, step = (none,) * 3 if is_range_for(source, loop) else clauses(source, loop)
+        return condition, step, body.tokens
+    last = body.parts[-1] if body.kind == "{" and body.parts else body
+    if last.kind or source.find({"continue", "goto"}, body.tokens):
+        return loop.header, none, body.tokens
+    return loop.header, last.tokens, range(body.tokens.start, last.tokens.start)
+
+
 def is_counted(source: Source, loop: Statement, escaped: set[str]) -> bool:
-    """Whether this is a `for` whose step alone takes a local variable towards a bound."""
-    if loop.kind != "for" or is_range_for(source, loop):
-        return False
-    _, condition, step = clauses(source, loop)
+    """Whether its step alone takes a local variable towards a bound."""
+    condition, step, rest = control_of(source, loop)
     tested, stepping = ({source.words[at] for at in each} for each in (condition, step))
-    in_body = changed_names(source, loop.parts[0].tokens) | changed_names(source, condition)
+    in_body = changed_names(source, rest) | changed_names(source, condition)
     return (
         bool((tested & changed_names(source, step)) - escaped)
         and not tested.isdisjoint(_COMPARISONS)

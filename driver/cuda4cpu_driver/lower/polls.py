@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from ..facts.program import Event, Kind
 from ..syntax.source import Source
-from ..syntax.statements import Statement, clauses
+from ..syntax.statements import Statement
 from ..syntax.words import ASM, word_set
 from .code import Code, heights
 from .effects import Effects
@@ -17,6 +17,7 @@ from .loops import (
     Region,
     call_between_turns,
     changed_names,
+    control_of,
     find_regions,
     is_counted,
     is_range_for,
@@ -80,7 +81,7 @@ class _Polls:
             return True  # a loop that does nothing itself can only be waiting
         return self.watches.any_in(loop.tokens) and (
             not is_counted(source, loop, region.escaped)
-            or self.watches.any_in(range(clauses(source, loop)[1].start, loop.header.stop))
+            or any(map(self.watches.any_in, control_of(source, loop)[:2]))
             or bool(source.find(_EXITS, loop.tokens))
         )
 

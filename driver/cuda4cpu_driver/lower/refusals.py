@@ -12,7 +12,7 @@ from ..declared import Memory
 from ..diagnostics import Diagnostic
 from ..facts.locals import BUILTINS
 from ..facts.program import Event, Kind, Place
-from ..mangling import demangle, is_lambda, is_local, name_of, variable_name
+from ..mangling import Name, demangle, is_lambda, is_local, name_of, variable_name
 from ..syntax.spaces import DEVICE, HOST
 from .code import Code, Origin
 from .library import StandardLibrary, is_host_api, is_host_c_function
@@ -40,8 +40,9 @@ def readable(symbol: str) -> str:
     return demangle(os.fsdecode(symbol.encode("latin-1")))
 
 
-def is_in_launch(code: Code, event: Event) -> bool:
-    return any(at in launch for at in code.tokens(event) for launch in code.unit.launches)
+def turns_checks_off(file: bytes) -> bool:
+    """Whether it has nvcc's pragma against these warnings, or a library's macro for that."""
+    return b"exec_check_disable" in file.lower()
 
 
 def check_device_code(code: Code, rules: Rules, read: Callable[[str], bytes]) -> list[Diagnostic]:
@@ -60,7 +61,7 @@ def check_device_code(code: Code, rules: Rules, read: Callable[[str], bytes]) ->
             if place[:2] in seen or not checker.is_users(event):
                 continue
             if (fault := checker.fault(event)) and (
-                is_error or b"exec_check_disable" not in read(place.file).lower()
+                is_error or not turns_checks_off(read(place.file))
             ):
                 seen.add((place.file, place.line))
                 severity = "error" if is_error and fault.is_error else "warning"
@@ -81,7 +82,7 @@ class _Checker:
     def is_users(self, event: Event) -> bool:
         """A default argument of a library's function is worked out in the caller too."""
         return (
-            event.kind in (Kind.CALL, Kind.USE, Kind.STORE)
+            event.kind in (Kind.CALL, Kind.ADDRESS, Kind.LOAD, Kind.STORE)
             and bool(event.symbol)
             and any(not self.code.source.is_system(at) for at in self.code.tokens(event))
         )
@@ -110,7 +111,7 @@ class _Checker:
             return Fault(message, is_error=not is_part)
         if event.kind == Kind.CALL and symbol in self.kernels:
             problem = f"the kernel {readable(symbol)} can only be called with <<<...>>>"
-            return None if is_in_launch(self.code, event) else Fault(problem)
+            return None if self.code.launches_at(event) else Fault(problem)
         if self.rules.allows_host_code:
             return None
         return self._call(event) if event.kind == Kind.CALL else self._variable(event)
@@ -185,7 +186,8 @@ class _Checker:
 def _dynamic_initializers(code: Code) -> Iterator[Diagnostic]:
     program = code.program
     variables = [each for each in code.unit.variables if each.memory and not each.is_local]
-    stored, called_at = set(), set()
+    stored: set[Name] = set()
+    called_at: set[int] = set()
     for symbol in program.symbols if variables else ():
         if any(mark in symbol for mark in _STATIC_INITIALIZERS):
             stored.update(name_of(each.symbol) for each in program.events(symbol, Kind.STORE))

@@ -24,7 +24,7 @@ class Graph:
         return [self.file.symbols[number] for number in set(section.targets())]
 
     def reach(
-        self, roots: Iterable[Section | None], borders: Container[Section] = ()
+        self, roots: Iterable[Section | None], borders: Container[Section | None] = ()
     ) -> set[Section]:
         """The roots, and all that they lead to without entering a border."""
         found = set(filter(None, roots))

@@ -1,8 +1,8 @@
 """Makes the objects of a source's two sides fit to be joined by `ld -r`.
 
-The host's side stays an ordinary object. What the device's side defines becomes local to the source,
-under its own name, and what no device code leads to is discarded. Other sources reach a device
-function or variable by an alias, NAME.device.
+The host's side stays an ordinary object. What the device's side defines becomes local to the
+source, under its own name, and what no device code leads to is discarded. Other sources reach a
+device function or variable by an alias, NAME.device.
 """
 
 import re

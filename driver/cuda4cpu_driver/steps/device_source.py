@@ -22,7 +22,6 @@ from ..objects.pairing import Pairing
 from ..syntax.passes import device_side, host_side
 from ..syntax.source import Source
 from ..syntax.spaces import HOST
-from ..syntax.thrust import is_thrust
 from ..workspace import Workspace, write_output
 from . import checking
 from .messages import Messages, lines_named
@@ -76,7 +75,8 @@ class DeviceSource:
             code = self._compile_device(device)
         else:
             self._keep(1, host.text)
-        self._report(check_host_code(Code(host_unit, host.finish_probe(self.messages))))
+        host_code = Code(host_unit, host.finish_probe(self.messages))
+        self._report(check_host_code(host_code, self.translation.read))
         if job.goal == Goal.ASSEMBLY:
             write_output(target, objects[1].read_bytes())
             return
@@ -104,7 +104,9 @@ class DeviceSource:
         job, unit = self.job, device.unit
         # If nothing needs lowering, the probe's object is the final one.
         is_small = unit.source.count - unit.spaces.count(HOST) < _SMALL
-        is_small &= not any(is_thrust(each.file) for each in unit.source.segments)
+        is_small &= not any(
+            f.template_heads for f in unit.functions if "__global__" in f.qualifiers
+        )
         device.start_probe(is_small or not is_optimized(device.options), wants_locals=True)
         self._keep(1, device.text)
         code = Code(unit, device.finish_probe(self.messages))

@@ -20,7 +20,7 @@ _RENAMES_FILES = re.compile(r"-f(?:debug|file)-(?:prefix-map|compilation-dir)=.*
 
 
 class Side:
-    """A probe is a run of the compiler that reports the facts. g++ can make the object as it does."""
+    """A probe is a run of the compiler that reports the facts. g++ can make the object too."""
 
     def __init__(
         self, workspace: Workspace, unit: Unit, source: Source, options: list[str], target: Path
@@ -65,8 +65,8 @@ class Side:
             self.start_probe(self._makes_object, self._wants_locals)
             return self.finish_probe(messages)
         show_or_fail(done, messages)
-        reader = llvm if self.unit.by_clang else gimple
-        return reader.read_program(self._report.read_text(encoding="latin-1"))
+        read = llvm.read_program if self.unit.by_clang else gimple.read_program
+        return read(self._report.read_text(encoding="latin-1"))
 
     def locals(self) -> bytes:
         """The probe's formulas of local variables, for the debugger. Nothing without -g."""

@@ -2,13 +2,14 @@
 
 import io
 import os
+import re
 import stat
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..diagnostics import DriverError, NeedsHeader, Refusal, report
+from ..diagnostics import DriverError, Refusal, report
 from ..job import Input, Job
 from ..syntax.segments import Segment, path_of, split
 from ..syntax.thrust import is_thrust
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 VERSION = {"MAJOR": 13, "MINOR": 0, "BUILD": 0}
 _FORCED_HEADERS = ("cuda_runtime.h",)
+_PTX_HEADER = "cuda4cpu/ptx.h"
+_ASSEMBLY = re.compile(r'asm(?:__)?\b(?![\s\w]*\(\s*""\s*[:)])')
 _HIP_OPTIONS = ("-include", "hip/hip_common.h")
 # The macros whose values differ between the host's side and the device's.
 _SIDE_MACROS = (b"__CUDA_ARCH__", b"__HIP_DEVICE_COMPILE__", b"__HIP_ARCH_HAS_")
@@ -74,8 +77,12 @@ class Translator:
             return segments
 
         sides = [side(False)]
-        if self._sides_differ(sides[0]):
+        lacks_ptx = _PTX_HEADER not in self._headers
+        if not (lacks_ptx and _has_assembly(sides[0])) and self._sides_differ(sides[0]):
             sides.append(side(True))
+        if lacks_ptx and any(map(_has_assembly, sides)):
+            self._headers.append(_PTX_HEADER)  # which only the sources that need it pay for
+            return self.translate(dependency_options, dependency_file)
         self.workspace.log(f"# rewriting {self.path}")
         try:
             units = [
@@ -84,9 +91,6 @@ class Translator:
             ]
         except Refusal as refusal:
             report([refusal.diagnostic])
-        except NeedsHeader as header:
-            self._headers.append(str(header))
-            return self.translate(dependency_options, dependency_file)
         diagnostics = {each for unit in units for each in unit.source.diagnostics}
         report(sorted(diagnostics), with_warnings="-w" not in self.job.common)
         if dependency_file:
@@ -157,6 +161,10 @@ class Translator:
             except OSError:
                 self._contents[path] = b""
         return self._contents[path]
+
+
+def _has_assembly(segments: list[Segment]) -> bool:
+    return any(each.lexed and _ASSEMBLY.search(each.text) for each in segments)
 
 
 def _load_passes() -> Callable[..., "Unit"]:

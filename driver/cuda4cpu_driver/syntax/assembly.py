@@ -2,14 +2,12 @@
 
 import re
 
-from ..diagnostics import NeedsHeader
 from .declarations import Declaration, walk
 from .ptx_blocks import Asm, Operand, rewrite_ptx
 from .source import Source
 from .spaces import BOTH, DEVICE
 from .words import ASM, word_set
 
-_HEADER = "cuda4cpu/ptx.h"
 _QUALIFIERS = word_set("volatile __volatile__ __volatile inline goto")
 _RAW_STRING = re.compile(r'R"([^(]*)\((.*)\)\1"', re.DOTALL)
 
@@ -26,10 +24,6 @@ def rewrite_assembly(
             asm for at in tokens if spaces[at] in wanted and (asm := _read(source, at))
         ]:
             found[function] = statements
-    if not found:
-        return
-    if not any(segment.file.endswith(_HEADER) for segment in source.segments):
-        raise NeedsHeader(_HEADER)
     for function, statements in found.items():
         rewrite_ptx(source, function, statements)
 

@@ -1,6 +1,7 @@
 """An outline of a translation unit: its namespaces, classes, functions and other declarations."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from .declarators import Declarator, find_declarator
 from .source import CLOSERS, Source
@@ -47,11 +48,11 @@ class Declaration:
             at += 1
         return found
 
-    @property
+    @cached_property
     def full_name(self) -> Scope:
         return self.scope + identifiers(self._source, self.declarator.name)
 
-    @property
+    @cached_property
     def template_heads(self) -> list[range]:
         """What stands between the brackets of each `template <...>`."""
         source = self._source
@@ -73,9 +74,10 @@ def outline(source: Source) -> list[Declaration]:
 
 
 def walk(declarations: list[Declaration]) -> Iterator[Declaration]:
-    for declaration in declarations:
-        yield declaration
-        yield from walk(declaration.members)
+    waiting = declarations[::-1]
+    while waiting:
+        yield (declaration := waiting.pop())
+        waiting += declaration.members[::-1]
 
 
 def identifiers(source: Source, name: range) -> Scope:

@@ -72,14 +72,19 @@ def _definitions(unit: Unit) -> list[Declaration]:
 def _device_code_names_kernels(unit: Unit) -> bool:
     source = unit.source
     names = {source.words[each.declarator.last_name] for each in _definitions(unit)}
-    stretches = [each.tokens for each in unit.variables if each.memory]
+    in_variables = {each.tokens.start for each in unit.variables if each.memory}
     return any(
-        (unit.spaces[at] != HOST or any(at in each for each in stretches))
+        (unit.spaces[at] != HOST or _start_of(unit, at) in in_variables)
         and source.words[at - 1] not in (".", "->")
         and not is_name(source.words[at + 1])
         and (source.words[at + 1] != "(" or source.words[at - 1] == "&")
         for at in source.find(names, range(source.count))
     )
+
+
+def _start_of(unit: Unit, at: int) -> int:
+    declaration = unit.declaration_at(at)
+    return declaration.tokens.start if declaration else at
 
 
 def _bounds(unit: Unit) -> dict[Declaration, str]:

@@ -9,7 +9,10 @@ from .spaces import DEVICE, HOST, marked_blocks
 from .unit import Unit
 
 # The variable tells the gdb extension that a breakpoint here is not the one that the user means.
-_STAND_IN = "const int __cuda_stub __attribute__((unused)) = 0; ::cuda4cpu_other_side(__PRETTY_FUNCTION__, %d);"
+_STAND_IN = (
+    "const int __cuda_stub __attribute__((unused)) = 0; "
+    "::cuda4cpu_other_side(__PRETTY_FUNCTION__, %d);"
+)
 _COMPILED_ON_DEMAND = frozenset(("inline", "__inline", "__inline__", "constexpr", "consteval"))
 
 

@@ -30,8 +30,7 @@ def read_unit(
 ) -> Unit:
     """Makes the edits that both sides need. Its source is of no use if a diagnostic is an error.
 
-    `read` gives the content of a source file. If this raises NeedsHeader, the source must be
-    preprocessed again with that header.
+    `read` gives the content of a source file.
     """
     set_thrust_aside(segments)
     drop_special_functions(segments)

@@ -4,7 +4,7 @@ import re
 
 from .segments import Segment, drop_directives
 from .source import Source
-from .words import QUALIFIERS, QUALIFIERS_WITH_ARGUMENTS
+from .words import PLAIN_QUALIFIERS, QUALIFIERS, QUALIFIERS_WITH_ARGUMENTS
 
 _PRAGMA = re.compile(r"\n[ \t]*#[ \t]*pragma[ \t]+(?:(?:no)?unroll\b|nv_|hd_warning_|diag_).*")
 
@@ -17,7 +17,8 @@ def drop_pragmas(segments: list[Segment]) -> None:
 
 def erase_qualifiers(source: Source) -> None:
     words = source.words
-    for at in source.find(QUALIFIERS, range(source.count)):
+    source.blank(source.find(PLAIN_QUALIFIERS, range(source.count)))
+    for at in source.find(QUALIFIERS - PLAIN_QUALIFIERS, range(source.count)):
         word = words[at]
         if word == "__noinline__":
             if words[at - 1] not in ("(", ",", "::", "["):  # else it is in an attribute already

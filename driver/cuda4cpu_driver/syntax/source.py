@@ -4,9 +4,12 @@ A token is known by its index. Broken code is tolerated: the compiler explains i
 """
 
 import copy
+from array import array
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple, NoReturn
+from sys import intern
+from typing import NoReturn
 
 from ..diagnostics import Diagnostic, Refusal
 from .segments import Segment, join, path_of
@@ -17,25 +20,31 @@ OPENERS = frozenset(_OPENER_OF.values())
 CLOSERS = frozenset(_OPENER_OF)
 
 MAX_BRACKETS = 2048
+_WORTH_AN_INDEX = 8  # tokens for each word that is sought
 # Bounds the search for a `>`, which keeps a long list of comparisons linear.
 _LONGEST_TEMPLATE_ARGUMENTS = 2000
 _AFTER_BRACES_IN_TEMPLATE_ARGUMENTS = word_set(", > . ( && || ? : == != + - * ...")
 
 
-class Line(NamedTuple):
-    segment: Segment
-    number: int
-    start: int
+class Line:
+    __slots__ = ("first", "number", "segment", "start")
+
+    def __init__(self, segment: Segment, number: int, start: int, first: int) -> None:
+        self.segment, self.number = segment, number
+        self.start = start  # in the text
+        self.first = first  # token
 
 
 class Source:
     def __init__(self, segments: list[Segment]) -> None:
         self.text = join(segments)
         self.words: list[str] = []
-        self.starts: list[int] = []
-        self.lines: list[Line] = []
+        self.starts = array("l")
+        self.lines: list[Line] = []  # of each token
+        self.rows: list[Line] = []  # each of those once
         self.segments = segments
         self.diagnostics: list[Diagnostic] = []
+        self._template_ends: dict[int, int] = {}
         self._before: dict[int, str] = {}
         self._instead: dict[int, str] = {}
         self._after: dict[int, str] = {}
@@ -50,6 +59,9 @@ class Source:
         self.count = len(self.words)
         # Looking a little past either end finds empty words.
         self.words += [""] * 4
+        self._index: dict[str, array[int]] = defaultdict(lambda: array("i"))
+        for at, word in enumerate(self.words):
+            self._index[word].append(at)
         self.partner = self._pair_brackets()
 
     def fork(self) -> "Source":
@@ -60,29 +72,32 @@ class Source:
         return other
 
     def _lex(self, segment: Segment, offset: int) -> None:
-        line = Line(segment, segment.line - 1, offset)
+        words, add_start, add_line = self.words, self.starts.append, self.lines.append
+        line, number, start = None, segment.line - 1, offset
         for token in TOKEN.finditer(segment.text):
             if word := token[2]:
-                self.words.append(word)
-                self.starts.append(offset + token.start(2))
-                self.lines.append(line)
+                if not line:
+                    self.rows.append(line := Line(segment, number, start, len(words)))
+                words.append(intern(word))
+                add_start(offset + token.start(2))
+                add_line(line)
                 if "\n" in word:
                     start = self.starts[-1] + word.rindex("\n") + 1
-                    line = Line(segment, line.number + word.count("\n"), start)
+                    line, number = None, number + word.count("\n")
             elif token[1]:
-                line = Line(segment, line.number + 1, offset + token.start(1) + 1)
+                line, number, start = None, number + 1, offset + token.start(1) + 1
 
     def _pair_brackets(self) -> dict[int, int]:
         """Maps each bracket to its partner. One without a partner maps to itself."""
         partner: dict[int, int] = {}
         unclosed: list[int] = []
-        for index, word in enumerate(self.words):
-            if word in OPENERS:
+        for index in self.find(OPENERS | CLOSERS, range(self.count)):
+            if (word := self.words[index]) in OPENERS:
                 partner[index] = index
                 unclosed.append(index)
                 if len(unclosed) > MAX_BRACKETS:
                     self.refuse(index, f"brackets are nested more than {MAX_BRACKETS} deep")
-            elif word in CLOSERS:
+            else:
                 partner[index] = index
                 while word == "}" and unclosed and self.words[unclosed[-1]] != "{":
                     unclosed.pop()
@@ -95,7 +110,8 @@ class Source:
 
     def skip(self, index: int) -> int:
         """The token after this one, or after the group that it opens."""
-        return max(index, self.partner.get(index, index)) + 1
+        partner = self.partner.get(index, 0)
+        return (partner if partner > index else index) + 1
 
     def skip_attribute(self, index: int) -> int:
         """The token after the attribute that starts here; `index` itself if none does."""
@@ -111,6 +127,11 @@ class Source:
 
     def skip_template_arguments(self, index: int) -> int:
         """The token after the `>` that closes this `<`; the next token if none does."""
+        if index not in self._template_ends:
+            self._template_ends[index] = self._end_of_template_arguments(index)
+        return self._template_ends[index]
+
+    def _end_of_template_arguments(self, index: int) -> int:
         words = self.words
         if not is_name(words[index - 1]) or words[index + 1] == "<":
             return index + 1
@@ -137,11 +158,14 @@ class Source:
 
     def outermost(self, start: int, end: int) -> Iterator[int]:
         """The tokens of a range that are within no brackets and no template arguments."""
+        words, partner = self.words, self.partner
         while start < end:
             yield start
-            following = self.skip(start)
-            if self.words[start] == "<":
+            following = start + 1
+            if words[start] == "<":
                 following = self.skip_template_arguments(start)
+            elif start in partner:
+                following = self.skip(start)
             start = following if following <= end else start + 1
 
     def split_at_commas(self, start: int, end: int) -> list[range]:
@@ -154,8 +178,12 @@ class Source:
         return self.split_at_commas(opener + 1, closer) if closer > opener + 1 else []
 
     def find(self, wanted: frozenset[str] | set[str], tokens: range) -> list[int]:
-        words = self.words
-        return [index for index in tokens if words[index] in wanted]
+        if len(tokens) < _WORTH_AN_INDEX * len(wanted):
+            return [at for at in tokens if self.words[at] in wanted]
+        found: list[int] = []
+        for places in filter(None, map(self._index.get, wanted)):
+            found += places[bisect_left(places, tokens.start) : bisect_left(places, tokens.stop)]
+        return sorted(found)
 
     def spell(self, tokens: range) -> str:
         """The tokens on one line, with a space only where they had one."""
@@ -211,6 +239,13 @@ class Source:
 
     def erase(self, tokens: range) -> None:
         self._instead.update(dict.fromkeys(tokens, ""))
+
+    def blank(self, tokens: list[int]) -> None:
+        """Erases many tokens at once, for this source and its forks to come."""
+        text = bytearray(self.text, "latin-1")
+        for index in tokens:
+            text[self.starts[index] : self.end(index)] = b" " * len(self.words[index])
+        self.text = text.decode("latin-1")
 
     def is_replaced(self, index: int) -> bool:
         return index in self._instead

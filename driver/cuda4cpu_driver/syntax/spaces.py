@@ -26,7 +26,7 @@ def function_spaces(source: Source, declarations: list[Declaration]) -> dict[Dec
     Declarations go by name and number of parameters, so one of several such overloads may count as
     running on both sides. That costs only an error that nvcc would give.
     """
-    earlier: dict[tuple[str, int], set[tuple[Scope, int]]] = defaultdict(set)
+    earlier: dict[tuple[Scope, int], set[tuple[Scope, int]]] = defaultdict(set)
     spaces = {}
     for each in walk(declarations):
         if not each.declarator.is_function or each.members or not (name := each.full_name):
@@ -34,7 +34,7 @@ def function_spaces(source: Source, declarations: list[Declaration]) -> dict[Dec
         own = space_of(each.qualifiers)
         parameters = source.arguments(each.parameters) if each.parameters in source.partner else []
         count = sum(source.words[at.start : at.stop] != ["void"] for at in parameters)
-        namesakes = earlier[name[-1], count]
+        namesakes = earlier[name[-2:], count]
         if each.kind == "function":
             # A using-directive lets a definition leave out the outer scopes.
             found = {space for other, space in namesakes if other[-len(name) :] == name}

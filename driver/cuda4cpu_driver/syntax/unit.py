@@ -38,7 +38,7 @@ class Unit:
 
     @cached_property
     def type_names(self) -> set[str]:
-        """Names that may stand for integer types. Whoever relies on one has the compiler check it."""
+        """Names that may stand for integer types. Who relies on one has the compiler check it."""
         source, words = self.source, self.source.words
         names = {word for word in set(words) if _USUAL_TYPE.fullmatch(word)}
         for at in source.find({"typedef", "using", "typename", "class"}, range(source.count)):
@@ -56,14 +56,15 @@ class Unit:
                 found.static_locals[each.name[-1]] = each.memory
             elif each.memory:
                 found.variables[each.name] = each.memory
+                found.constants.update([each.name] * each.is_const)
                 found.externs.update([each.name] * each.is_extern)
             elif not (each.is_const or each.is_texture or self.source.is_system(each.at)):
                 found.host_variables.add(each.name)
-        for each in self.leaves:
-            first, second = self.source.words[each.tokens.start : each.tokens.start + 2]
+        for leaf in self.leaves:
+            first, second = self.source.words[leaf.tokens.start : leaf.tokens.start + 2]
             found.instantiates |= first == "template" and second != "<"
-            if each.declarator.is_function:
-                self._add_function(each, found)
+            if leaf.declarator.is_function:
+                self._add_function(leaf, found)
         return found
 
     def _add_function(self, function: Declaration, found: Declared) -> None:
