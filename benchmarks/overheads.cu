@@ -56,7 +56,8 @@ __global__ void empty() {}
 // The other kernels of a program that polls must not pay for it.
 __global__ void await(volatile int *flag)
 {
-    while (!*flag) {}
+    while (!*flag) {
+    }
 }
 
 void time_launch(int blocks, int threads)

@@ -26,6 +26,7 @@ INPUT_SUFFIXES = (*SOURCE_SUFFIXES, ".o", ".a")
 REPLAY_VERSION = 1  # of the file that gdb/cuda4cpu_gdb/findings.py reads
 
 _UNCHECKED = {
+    "callee": "the device function {kernel}, whose source was built without --check",
     "uninstrumented": (
         "kernel {kernel} ran without instrumentation; compile it with --check, "
         "or if you have, try `cuda4cpu-gdb --doctor`"
@@ -190,7 +191,10 @@ class Session:
             return [f"{self.inputs[0]} was not linked with --check, so {what} without the checker"]
         records = found.events("unchecked")
         wanted = (
-            r for r in records if not r["kernel"] or self.options.filter.wants_kernel(r["kernel"])
+            each | {"kernel": demangle(each["kernel"])}
+            for each in records
+            if each["reason"] != "uninstrumented"
+            or self.options.filter.wants_kernel(each["kernel"])
         )
         return list(dict.fromkeys(_UNCHECKED[each["reason"]].format(**each) for each in wanted))
 

@@ -15,7 +15,7 @@ from ..findings import Frame, Origin
 # In the logs of release 0.1, a kernel is a function inside its stub.
 _BODY = re.compile(r"::__cuda::\w+(?=\(|$)")
 _CLONE = re.compile(
-    r" ?\[clone [^]]*\]| ?\(\.[\w.]+\)$|\.(?:cold|device|part|isra|constprop)[\w.]*$"
+    r" ?\[clone [^]]*\]| ?\(\.[\w.]+\)$|\.(?:cold|checked|device|part|isra|constprop)[\w.]*$"
 )
 _INTERCEPTOR = re.compile(r"^_+interceptor_(?:trampoline_)?")
 # A name after its return type, if it has one.

@@ -37,6 +37,12 @@ struct SharedVariable {
     SharedVariable *next;
 };
 
+// A device function of another source, which a source built with --check calls.
+struct ListedCallee {
+    const char *symbol;
+    const void *if_checked; // null if that source is not built so
+};
+
 template <class Row> struct Table {
     Row *first;
     size_t count;
@@ -49,6 +55,7 @@ struct SourceTables {
     Table<const ListedKernel> kernels;
     Table<const ListedVariable> variables;
     Table<SharedVariable> shared;
+    Table<const ListedCallee> callees;
 };
 
 } // namespace cuda4cpu

@@ -68,6 +68,8 @@ class Api final : public api::ApiObserver {
         list_region({start, start + twin->bytes.size()}, 0, twin->space, twin->name).twin = twin;
     }
 
+    void callee_is_unseen(const char *symbol) override { log_unchecked("callee", symbol); }
+
     void reservation_ends(const void *address) override { forget_region(uintptr_t(address)); }
 
     void operation_enqueued(api::StreamOrder stream, const api::Operation &operation) override

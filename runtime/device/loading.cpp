@@ -2,6 +2,7 @@
 #include "base/messages.h"
 #include "device/call.h"
 #include "device/kernels.h"
+#include "device/observer.h"
 #include "device/queue.h"
 #include "device/variables.h"
 #include "exec/shared_list.h"
@@ -35,6 +36,8 @@ CUDA4CPU_EXPORT void cuda4cpu_list_source(const SourceTables *tables)
     for (const ListedKernel &row : tables->kernels) api::list_kernel(row);
     for (const ListedVariable &row : tables->variables) api::list_variable(row);
     for (SharedVariable &row : tables->shared) SharedList().add(row);
+    for (const ListedCallee &row : tables->callees)
+        if (!row.if_checked && api::observer) api::observer->callee_is_unseen(row.symbol);
 }
 
 CUDA4CPU_EXPORT void cuda4cpu_unlist_source(const SourceTables *tables)

@@ -22,6 +22,9 @@ public:
     // A graph's memory keeps its address between launches, and gives that up now. So does a shadow.
     virtual void reservation_ends(const void *address) = 0;
 
+    // A source that is being loaded calls a device function whose accesses are not instrumented.
+    virtual void callee_is_unseen(const char *symbol) = 0;
+
     // The operation stays at this address until it has ended.
     virtual void operation_enqueued(StreamOrder stream, const Operation &operation) = 0;
     // The same for a kernel's, and its cudaDeviceSynchronize.

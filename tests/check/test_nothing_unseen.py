@@ -51,6 +51,22 @@ def test_a_compiler_that_does_not_instrument_is_found_out(build, check, cxx, tmp
     ]
 
 
+def test_a_device_function_from_an_unchecked_source_is_listed(check, tmp_path):
+    (tmp_path / "put.cu").write_text("__device__ void put(int *p) { *p = threadIdx.x; }")
+    (tmp_path / "main.cu").write_text(
+        "__device__ void put(int *);\n__device__ int cell;\n"
+        "__global__ void k() { put(&cell); }\nint main() { k<<<1, 2>>>(); }"
+    )
+    run("cuda4cpu-c++", "--check", "-c", "main.cu", cwd=tmp_path)
+    reports = []
+    for options in ([], ["--check"]):
+        run("cuda4cpu-c++", *options, "-c", "put.cu", cwd=tmp_path)
+        run("cuda4cpu-c++", "--check", "main.o", "put.o", cwd=tmp_path)
+        reports.append(check(tmp_path / "a.out")[0])
+    assert [(each.exit_code, len(each.unchecked)) for each in reports] == [(2, 1), (1, 0)]
+    assert "put(int*)" in reports[0].unchecked[0]
+
+
 WARP = """\
 __device__ int broadcast(int value) { return __shfl_sync(0xffff, value, 0); }
 __device__ int from_afar(int value) { return __shfl_sync(0xffff, value, 20); }

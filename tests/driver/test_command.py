@@ -68,12 +68,17 @@ def test_sources_of_both_kinds_link_in_one_command(compiler):
     assert run("./a.out").stdout == "42\n"
 
 
+def is_from_conda():
+    return "conda" in run(os.environ["CUDA4CPU_CXX"], "-dumpmachine").stdout
+
+
 def test_objects_and_archives_link(compiler):
     Path("kernel.cu").rename("kernel.cpp")
     cc("-c", "main.cpp", "-x", "cu", "kernel.cpp")
     cc("-r", "kernel.o", "-o", "partial.o")
     run("ar", "rcs", "libkernel.a", "partial.o")
-    for flags in ([], ["-static"]):
+    # conda-forge's C library cannot start a thread in a static program.
+    for flags in ([], ["-static"] * (not is_from_conda())):
         assert cc("main.o", "-L.", "-lkernel", "-o", "app", *flags).stderr == ""
         assert run("./app").stdout == "42\n"
 
@@ -122,7 +127,7 @@ def test_each_source_has_its_own_device_variables_unless_it_says_extern(compiler
 
 @pytest.mark.parametrize("linker", ["bfd", pytest.param("gold", marks=pytest.mark.slow)])
 def test_a_plugin_shares_the_runtime_of_its_program(compiler, linker):
-    if linker == "gold" and "conda" in run(os.environ["CUDA4CPU_CXX"], "-dumpmachine").stdout:
+    if linker == "gold" and is_from_conda():
         linker = "bfd"  # conda-forge's g++ gives the linker an option that only that one knows
     Path("bad.cu").write_text(
         '__global__ void k() { __trap(); }\nextern "C" void fail() { k<<<1, 1>>>(); }'

@@ -162,5 +162,6 @@ def test_host_code_can_be_allowed_and_then_sees_the_hosts_variables(build):
     source = """static int scale = 3;
         int scaled(int x) { return scale * x; }
         __global__ void k(int *p) { *p = scaled(2); }
-        int main() { int v; scale = 5; k<<<1, 1>>>(&v); return cudaDeviceSynchronize() + v - 10; }"""
+        int main() { int v; scale = 5; k<<<1, 1>>>(&v);
+            return cudaDeviceSynchronize() + v - 10; }"""
     assert run(build(source, "-O2", "--allow-host-code")).stderr == ""

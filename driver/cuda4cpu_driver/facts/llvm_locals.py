@@ -17,6 +17,11 @@ _STORE = re.compile(rf" +store {_WIDE} ({_OPERAND}), ptr ({_VALUE}),")
 _LOAD = re.compile(rf" +({_VALUE}) = load {_WIDE}, ptr ({_VALUE}),")
 _CAST = re.compile(rf" +({_VALUE}) = (?:[sz]ext|trunc)[a-z ]* {_WIDE} ({_OPERAND}) to {_WIDE}\b")
 _ARITHMETIC = re.compile(rf" +({_VALUE}) = (\w+)[a-z ]* {_WIDE} ({_OPERAND}), ({_OPERAND})")
+# Under UBSan, signed arithmetic gives a pair: the result, and whether it has overflowed.
+_CHECKED = re.compile(
+    rf" +({_VALUE}) = call .*@llvm\.s(\w+)\.with\.overflow\S*\({_WIDE} ({_OPERAND}), \w+ ({_OPERAND})"
+)
+_RESULT = re.compile(rf" +({_VALUE}) = extractvalue {{ {_WIDE}, i1 }} ({_VALUE}), 0")
 _BUILTIN = re.compile(
     rf" +({_VALUE}) = call .*@llvm\.threadlocal\.address\S*\(ptr [^@]*@({'|'.join(BUILTINS)})\)"
 )
@@ -54,9 +59,9 @@ def _formulas(rows: list[str], once: set[str]) -> dict[str, str]:
             contents[found[2]] = operand(found[1])
         elif found := _LOAD.match(row):
             values[found[1]] = contents.get(found[2], "")
-        elif found := _CAST.match(row):
+        elif found := _CAST.match(row) or _RESULT.match(row):
             values[found[1]] = operand(found[2])
-        elif (found := _ARITHMETIC.match(row)) and found[2] in _OPERATORS:
+        elif (found := _CHECKED.match(row) or _ARITHMETIC.match(row)) and found[2] in _OPERATORS:
             values[found[1]] = operation(operand(found[3]), _OPERATORS[found[2]], operand(found[4]))
         elif found := _BUILTIN.match(row):
             builtins[found[1]] = found[2]

@@ -18,6 +18,7 @@ from .red_zones import WIDTH, add_red_zones
 from .tables import Row, add_tables
 
 SUFFIX = ".device"
+_CHECKED = ".checked"
 _TABLES = "cuda4cpu_source_tables"
 _WAITS = "cuda4cpu_waits"
 
@@ -34,11 +35,11 @@ _DISCARDABLE = re.compile(r"\.l?(?:text|tbss|tdata|bss|data|rodata)\b")
 
 
 class Pairing:
-    def __init__(self, contents: Contents, tag: str) -> None:
+    def __init__(self, contents: Contents, tag: str, is_checked: bool) -> None:
         """`tag` is of this source alone."""
         self.contents, self.declared = contents, contents.declared
         self.host, self.device = contents.host, contents.device
-        self.tag = tag
+        self.tag, self.is_checked = tag, is_checked
         self._bridges: dict[Symbol, Symbol] = {}
         self._exported: list[Symbol] = []
 
@@ -67,6 +68,7 @@ class Pairing:
             [self._kernel_row(kernel, may_wait) for kernel in contents.kernels],
             [self._variable_row(variable) for variable in variables],
             [self._shared_row(variable) for variable in contents.shared],
+            self._mark_as_checked(used) if self.is_checked else [],
         ]
         guarded = {*contents.shared, *(each.storage for each in variables)}
         for side in (self.host, device):
@@ -188,6 +190,21 @@ class Pairing:
                     device.file.add(Symbol(symbol.name, GLOBAL))
                     symbol.bind = WEAK
                 symbol.name += SUFFIX
+
+    def _mark_as_checked(self, used: set[Section]) -> list[Row]:
+        """Each function gets one more alias. Returns the callees in other sources, by theirs."""
+        file = self.device.file
+        for symbol in self._exported:
+            if symbol.kind == elf.FUNCTION:
+                file.add_alias(symbol, symbol.name.removesuffix(SUFFIX) + _CHECKED, WEAK).kind = 0
+        needed = [each.name for each in self.device.imports(used) if each.bind == GLOBAL]
+        return [
+            [name, file.add(Symbol(name + _CHECKED, WEAK))]
+            for name in sorted(
+                each.removesuffix(SUFFIX) for each in needed if each.endswith(SUFFIX)
+            )
+            if not self.declared.memory_of(name) and not name.startswith(("_ZTV", "_ZTT"))
+        ]
 
     def _skip_shared_constructors(self) -> None:
         """No constructor runs for a __shared__ object: its guard says that one has."""

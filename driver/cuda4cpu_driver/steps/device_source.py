@@ -144,7 +144,7 @@ class DeviceSource:
         calling = [each for each in code.live if any(code.program.events(each, Kind.INDIRECT_CALL))]
         may_wait = {name_of(each) for each in code.callers_of(calling) & set(code.kernels)}
         tag = hashlib.sha256(device.text.encode("latin-1") + device.target.read_bytes())
-        Pairing(contents, tag.hexdigest()[:16]).pair(may_wait)
+        Pairing(contents, tag.hexdigest()[:16], job.check).pair(may_wait)
         if not job.check:
             kinds = gpu_arithmetic(job, self.by_clang)
             device_file.rename_imports(
