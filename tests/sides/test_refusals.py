@@ -13,6 +13,7 @@ PRELUDE = """\
 #include <vector>
 int on_host(int x) { return x; }
 int declared_for_host(int);
+__device__ int declared_for_device(int);
 constexpr int constant_expression(int x) { return x; }
 __device__ int on_device(int x) { return x; }
 __global__ void kernel(int *) {}
@@ -52,13 +53,14 @@ GROUPS = {
     },
     "host": {
         HOST % "*p = on_device(1);": "cannot call the __device__ function on_device(int)",
+        HOST % "*p = declared_for_device(1);": "cannot call the __device__ function",
         HOST % "on_device<<<1, 1>>>(1);": "cannot launch the __device__ function",
         HOST % "on_host<<<1, 1>>>(1);": "is not a __global__ function",
         HOST % "kernel(p);": "can only be called with <<<...>>>",
         HOST % "__shared__ int tile[4]; *p = tile[0];": "cannot have a __shared__ variable",
     },
     "sizes": {
-        "__constant__ float table[17000];": "68,020 bytes of __constant__ data",
+        "__constant__ float table[17000];": "68,004 bytes of __constant__ data",
         "__device__ int f(int i) { __shared__ int a[9000]; a[i] = i; return a[2 * i]; } "
         + KERNEL % "__shared__ int own[4000]; own[*p] = f(*p); *p = own[p[1]];": "52,000 bytes",
     },

@@ -19,7 +19,8 @@ _CAST = re.compile(rf" +({_VALUE}) = (?:[sz]ext|trunc)[a-z ]* {_WIDE} ({_OPERAND
 _ARITHMETIC = re.compile(rf" +({_VALUE}) = (\w+)[a-z ]* {_WIDE} ({_OPERAND}), ({_OPERAND})")
 # Under UBSan, signed arithmetic gives a pair: the result, and whether it has overflowed.
 _CHECKED = re.compile(
-    rf" +({_VALUE}) = call .*@llvm\.s(\w+)\.with\.overflow\S*\({_WIDE} ({_OPERAND}), \w+ ({_OPERAND})"
+    rf" +({_VALUE}) = call .*@llvm\.s(\w+)\.with\.overflow\S*"
+    rf"\({_WIDE} ({_OPERAND}), {_WIDE} ({_OPERAND})"
 )
 _RESULT = re.compile(rf" +({_VALUE}) = extractvalue {{ {_WIDE}, i1 }} ({_VALUE}), 0")
 _BUILTIN = re.compile(

@@ -12,6 +12,7 @@ from typing import TypeVar
 from ..facts.program import Event, Kind, Program
 from ..mangling import is_local
 from ..syntax.declarations import Declaration
+from ..syntax.lambdas import lambda_at
 from ..syntax.places import Places
 from ..syntax.spaces import HOST
 from ..syntax.thrust import is_thrust
@@ -56,7 +57,10 @@ class Code:
             for at in self.places.at(*place):
                 declaration = self.unit.declaration_at(at)
                 if declaration and (declaration.kind == "function" or is_local(symbol)):
-                    return at if is_local(symbol) else declaration.body.start
+                    if not is_local(symbol):
+                        return declaration.body.start
+                    # In a template, g++ puts a lambda's end at its beginning.
+                    return found.body.start if (found := lambda_at(self.source, at)) else at
         return None
 
     def _origin(self, symbol: str) -> Origin:

@@ -52,7 +52,7 @@ def _faults(code: Code, event: Event) -> Iterator[tuple[str, str]]:
             verb, way = ("writes", "To") if event.kind == Kind.STORE else ("reads", "From")
             name = variable_name(symbol)
             yield "warning", f"this {verb} the host's copy of {name}; use cudaMemcpy{way}Symbol"
-    elif code.is_stand_in(symbol):
+    elif code.is_stand_in(symbol) or _is_declared_for_device(code, symbol):
         verb = "launch" if _is_launched(code, event) else "call"
         yield "error", f"host code cannot {verb} the __device__ function {readable(symbol)}"
     elif code.program.mentions(symbol, _STUB):
@@ -60,6 +60,18 @@ def _faults(code: Code, event: Event) -> Iterator[tuple[str, str]]:
             yield "error", f"the kernel {readable(symbol)} can only be called with <<<...>>>"
     elif code.origin(symbol) == Origin.WRITTEN and _is_launched(code, event):
         yield "error", f"{readable(symbol)} is not a __global__ function, and cannot be launched"
+
+
+def _is_declared_for_device(code: Code, symbol: str) -> bool:
+    declared = code.unit.declared
+    return (
+        code.origin(symbol) == Origin.UNDEFINED
+        and symbol.startswith("_Z")  # else the C library may have it too
+        and name_of(symbol)[-1:] != ("operator",)
+        and name_of(symbol) not in declared.kernels
+        and declared.is_for_device(symbol)
+        and not declared.is_for_host(symbol)
+    )
 
 
 def _is_launched(code: Code, call: Event) -> bool:

@@ -8,6 +8,7 @@ warp function without a mask, which is where a GPU's lanes reconverge.
 from collections import Counter, defaultdict
 
 from ..facts.program import Event, Kind
+from ..syntax.expressions import postfix_start
 from ..syntax.source import Source
 from ..syntax.statements import LOOPS, Statement, is_assignment, parse_statement
 from ..syntax.words import ASM, word_set
@@ -94,22 +95,19 @@ class _Finder:
                     body.callees.add(self.bodies[code.body_around(home + is_brace)])
 
 
-def _stores(source: Source, body: _Body, tree: Statement) -> dict[int, int]:
-    """The last operator that stores to volatile memory in each statement, by its first token."""
-    stores = {}
-    for statement in tree.walk() if body.stores else ():
-        if statement.kind or body.stores.isdisjoint(statement.tokens):
-            continue
-        stores[statement.tokens.start] = statement.tokens.start
-        target = statement.tokens.start
-        for at in source.outermost(statement.tokens.start, statement.tokens.stop):
-            assigns = is_assignment(source, at)
+def _stores(source: Source, body: _Body, tree: Statement) -> dict[int, list[int]]:
+    """The assignments in each statement that stores to volatile memory, by its first token."""
+    return {
+        statement.tokens.start: [
+            at
+            for at in statement.tokens
             # clang puts the call of an operator at its left operand.
-            if assigns and (at in body.stores or at - 1 in body.stores or target in body.stores):
-                stores[statement.tokens.start] = at
-            if assigns or source.words[at] == ",":
-                target = at + 1
-    return stores
+            if is_assignment(source, at)
+            and not body.stores.isdisjoint((at, at - 1, postfix_start(source, at)))
+        ]
+        for statement in (tree.walk() if body.stores else ())
+        if not statement.kind and not body.stores.isdisjoint(statement.tokens)
+    }
 
 
 def _continues(statement: Statement, source: Source) -> list[int]:
@@ -126,6 +124,7 @@ class _Meetings:
         self.uses, self.calls = body.uses, body.calls
         self.stores = _stores(source, body, tree)
         self.steps = {*self.stores, *self.calls, *body.warp_functions}
+        self._comma = 0  # the last one that has been given a meeting
         self.sites: Counter[int] = Counter()
 
     def add(self, statement: Statement, have_met: bool, needs_braces: bool) -> bool:
@@ -144,8 +143,7 @@ class _Meetings:
         braces = needs_braces and (before or after)
         if before or braces:
             source.insert_before(tokens.start, "{" * braces + self._meet(tokens.start) * before)
-        if tokens.start in self.stores and is_assignment(source, self.stores[tokens.start]):
-            self._split(self.stores[tokens.start], tokens[-1])
+        self._split(self.stores.get(tokens.start, []), tokens)
         continues = _continues(statement.parts[0], source) if statement.kind in LOOPS else []
         if continues and has_steps:
             self._add_in_loop(statement.parts[0], continues)
@@ -177,15 +175,25 @@ class _Meetings:
         for at in continues:
             source.insert_before(at, f"switch ({meeting.removesuffix(';')}, 0) default:")
 
-    def _split(self, operator: int, semicolon: int) -> None:
-        source = self.source
-        value = source.split_at_commas(operator + 1, semicolon)[0]
-        loads = not self.uses.isdisjoint(value) or source.find({"(", "["}, value)
-        outermost = [source.words[at] for at in source.outermost(value.start, value.stop)]
-        is_whole = outermost.count("?") == outermost.count(":") and outermost[:1] != ["{"]
-        if loads and is_whole:
-            source.insert_after(operator, " ::cuda4cpu::detail::meet_with(")
-            source.insert_before(value.stop, f", {self._site(operator)})")
+    def _split(self, operators: list[int], statement: range) -> None:
+        """Adds the meetings within a statement."""
+        source, words = self.source, self.source.words
+        outermost = list(source.outermost(statement.start, statement.stop)) if operators else []
+        # Otherwise its commas may be those of a declaration.
+        is_expression = next((at for at in outermost if is_assignment(source, at)), 0) in operators
+        for operator in operators:
+            ends = source.outermost(operator + 1, statement.stop)
+            end = next((at for at in ends if words[at] in (",", ";", ")", "]", "}")), operator + 1)
+            value = range(operator + 1, end)
+            loads = not self.uses.isdisjoint(value) or source.find({"(", "["}, value)
+            parts = [words[at] for at in source.outermost(value.start, value.stop)]
+            is_whole = parts.count("?") == parts.count(":") and parts[:1] != ["{"]
+            if loads and is_whole and not any(at in value for at in operators):
+                source.insert_after(operator, " ::cuda4cpu::detail::meet_with(")
+                source.insert_before(end, f", {self._site(operator)})")
+            if words[end] == "," and is_expression and end in outermost and end != self._comma:
+                self._comma = end
+                source.insert_after(end, f"{self._meet(end).removesuffix(';')},")
 
     def _meet(self, at: int, shown_at: int = 0) -> str:
         return self.source.generated(shown_at or at, f"::cuda4cpu::detail::meet({self._site(at)});")

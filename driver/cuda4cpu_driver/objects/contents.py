@@ -10,8 +10,9 @@ from .graph import Graph
 
 # See cuda4cpu/launch.h.
 _STUB_RECORD, _KERNEL_RECORD = "_ZN8cuda4cpu6detail7stub_ofI", "_ZN8cuda4cpu6detail9kernel_ofI"
-# clang numbers the lambdas of an ordinary function as it needs them, so each side in its own way.
-_LAMBDA_NUMBER = re.compile(r"(?:3\$_\d|4\$_\d\d|5\$_\d{3}|6\$_\d{4})")
+# With clang each side may number its lambdas in its own way, and a hash of their places follows.
+_LAMBDA_NUMBER = re.compile(r"3\$_\d|4\$_\d\d|5\$_\d{3}|6\$_\d{4}|(?<=E)\d*_")
+_NO_PLACES = "Lm0EEE"
 _SHARED_ADDRESS = re.compile(r"__cuda_shared_(.+)9__addressE")
 
 
@@ -101,9 +102,13 @@ def _is_writable(variable: Symbol) -> bool:
     return bool(section and section.flags & WRITE and not section.name.startswith(".data.rel.ro"))
 
 
+def _unnumbered(name: str) -> str:
+    return name if name.endswith(_NO_PLACES) else _LAMBDA_NUMBER.sub("$", name)
+
+
 def _records(side: Graph, prefix: str) -> dict[str, Symbol]:
     return {
-        _LAMBDA_NUMBER.sub("$", each.name.removeprefix(prefix)): each
+        _unnumbered(each.name.removeprefix(prefix)): each
         for each in side.variables
         if each.name.startswith(prefix)
     }

@@ -19,6 +19,7 @@ from ..objects.contents import Contents
 from ..objects.elf import PROGBITS, ObjectFile, Section, is_elf
 from ..objects.graph import Graph
 from ..objects.pairing import Pairing
+from ..syntax.lambdas import COUNTING_OPTION, align_lambdas
 from ..syntax.passes import device_side, host_side
 from ..syntax.source import Source
 from ..syntax.spaces import HOST
@@ -55,6 +56,14 @@ class DeviceSource:
         self.host_options = compile_options(job, instrument, self.by_clang, for_device=False)
         self.device_options = compile_options(job, instrument, self.by_clang, for_device=True)
         self.messages = Messages()
+        host, device = translation.host, translation.device
+        if (
+            host is not device
+            and not self.by_clang
+            and align_lambdas(host, device, not self.for_hip)
+        ):
+            self.host_options.append(COUNTING_OPTION)
+            self.device_options.append(COUNTING_OPTION)
 
     def texts(self) -> bytes:
         """Both sides, before the compiler has been asked anything."""

@@ -12,6 +12,8 @@ from .words import BUILTIN_TYPES, is_name
 
 MAX_PARAMETER_BYTES = 32764
 _NOT_VOID = (BUILTIN_TYPES - {"void", "auto"}) | {"*", "&"}
+_OF_PARAMETERS = ("const", "__restrict__", "__restrict")
+_NO_VALUE = (".", "->", "::", "&", "[")
 _DECIDE_INLINING = frozenset(
     spelling
     for name in ("always_inline", "noinline", "optimize", "target", "optnone", "noipa")
@@ -25,6 +27,8 @@ def check_kernels(unit: Unit) -> None:
     for each in walk(unit.declarations):
         if "__global__" in each.qualifiers and each.declarator.is_function:
             understood.update(source.find({"__global__"}, each.head))
+            if not unit.by_clang:
+                _unqualify_packs(source, each)
             if _NOT_VOID.intersection(each.type_words[-1:]):
                 problem = "a __global__ function must return void"
             elif each.in_class and not {"static", "friend"} & set(each.specifiers):
@@ -174,6 +178,25 @@ class _Kernel:
         if source.words[declarator.last_name] not in self._names:
             return name
         return "::".join(("", *self.declaration.full_name[:-1], name))
+
+
+def _unqualify_packs(source: Source, kernel: Declaration) -> None:
+    """g++ cannot take the address of a function whose pack is itself const or __restrict__."""
+    words = source.words
+    for tokens in source.arguments(kernel.parameters):
+        parts = list(source.outermost(tokens.start, tokens.stop))
+        dots = [at for at in parts if words[at] == "..."]
+        start = max((at for at in parts if words[at] in ("*", "&", "&&")), default=-1)
+        qualifiers = [at for at in parts if dots and at > start and words[at] in _OF_PARAMETERS]
+        for at in qualifiers:
+            source.replace(at, "")
+        if any(words[at] == "const" for at in qualifiers):  # the body still sees it as const
+            for at in source.find({words[dots[0] + 1]}, kernel.body):
+                is_value = (
+                    words[at - 2] not in ("...", "decltype") and words[at - 1] not in _NO_VALUE
+                )
+                if is_value and words[at + 1 : at + 3] != ["...", "]"] and is_name(words[at]):
+                    source.wrap(range(at, at + 1), "::std::as_const(", ")")
 
 
 def _template_parameter(source: Source, tokens: range) -> range:

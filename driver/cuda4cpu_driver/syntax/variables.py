@@ -9,7 +9,7 @@ from .declarations import Declaration, Scope, identifiers, walk
 from .declarators import all_declarators, has_initializer
 from .source import Source
 from .statements import declaration_around
-from .words import BUILTIN_TYPES, VARIABLE_SPACES, is_name
+from .words import BUILTIN_TYPES, VARIABLE_SPACES, can_end_type, is_name
 
 # In order of precedence, as __device__ may come with either of the others.
 _MEMORIES = {
@@ -17,7 +17,7 @@ _MEMORIES = {
     "__constant__": Memory.CONSTANT,
     "__device__": Memory.DEVICE,
 }
-_ONLY_IN_TYPES = BUILTIN_TYPES | {"*", "&", "&&", ">", "const"}
+_ENDS_OF_TYPES = BUILTIN_TYPES | {"*", "&", "&&", ">", "const"}
 _NO_VARIABLE = frozenset(("typedef", "using", "friend", "static_assert", "namespace"))
 
 
@@ -96,13 +96,14 @@ def _may_be_initialized(source: Source, declaration: Declaration) -> bool:
         and source.partner.get(opener) == declaration.tokens[-2]
         and all(_may_be_value(source, each) for each in source.arguments(opener) or [range(0)])
         and "void" not in declaration.type_words[-1:]
+        and not {"inline", "extern"} & set(declaration.specifiers)
     )
 
 
 def _may_be_value(source: Source, tokens: range) -> bool:
     words = source.words[tokens.start : tokens.stop]
-    has_declarator = any(is_name(a) and is_name(b) for a, b in pairwise(words))
-    return bool(words) and not has_declarator and _ONLY_IN_TYPES.isdisjoint(words)
+    has_declarator = any(can_end_type(a) and is_name(b) for a, b in pairwise(words))
+    return bool(words) and not has_declarator and _ENDS_OF_TYPES.isdisjoint((words[0], words[-1]))
 
 
 def _static_locals(source: Source, function: Declaration) -> Iterator[Variable]:

@@ -28,7 +28,7 @@ __device__ void *malloc(size_t) { return &slots[3]; }
 struct Tally { int sum; __device__ Tally() : sum(0) { arena::slots[0] += 1; } };
 
 constexpr int start = 41;
-static __device__ int counter(start);
+static __device__ int counter(start * sizeof(char));
 __constant__ const int steps[4] = {1, 2, 3, 4};
 template <class T> __device__ T table[3];
 __device__ int *into_slots = &arena::slots[5];
@@ -55,8 +55,23 @@ __device__ __noinline__ float stage(float x)
 }
 __global__ void staged(float *v) { __shared__ float own[24]; own[threadIdx.x] = stage(v[0]); __syncthreads(); v[0] = 1 / own[blockIdx.x]; v[1] += 0x1p-30f; }
 
-template <class T, int, class = void, template <class> class = Buffer> __global__ void restricted(const T *__restrict__ in, T *__restrict__ const out) { *out = *in + 1; }
+template <class T, int, class = void> __global__ void restricted(const T *__restrict__ in, T *__restrict__ const out) { *out = *in + 1; }
 template <class F> __global__ void apply(int *out, F f) { *out = f(); }
+
+template <class... Ts> __global__ void summed(int *out, const Ts... parts) { *out = (parts + ...); }
+template <class F> __global__ void call(F f) { f(); }
+template <class T> void fill(T *out, T value) { call<<<1, 1>>>([=] __device__ { *out = value; }); }
+
+template <class T> void after_host_only_lambda(T *out)
+{
+#ifndef __CUDA_ARCH__
+    [] { return 0; }();
+#endif
+    auto first = [] __device__ { return 1; };
+    auto second = [] __device__ { return 2; };
+    apply<<<1, 1>>>(out, first);
+    apply<<<1, 1>>>(out + 1, second);
+}
 
 static int calls;
 static void ordinary() { ++calls; }
@@ -103,4 +118,9 @@ int main()
     apply<<<1, 1>>>(out.data + 1, second);
     restricted<int, 0><<<1, 1>>>(out.data + 2, out.data + 3);
     EXPECT(out.read()[1] == first + 1 && out.read()[2] == 3 && out.read()[3] == 4);
+
+    after_host_only_lambda(out.data);
+    summed<<<1, 1>>>(out.data + 2, 2, 'a', 1.0);
+    fill(out.data + 3, 9);
+    EXPECT(out.read()[0] == 1 && out.read()[1] == 2 && out.read()[2] == 100 && out.read()[3] == 9);
 }

@@ -29,8 +29,22 @@ __global__ void meet(int way, int *flag, int *out)
     if (threadIdx.x == 0 && blockIdx.x == 0) *out = wait(way, flag);
 }
 
+// Warp-synchronous, with stores in the middle of their statements.
+__global__ void in_step(int *out)
+{
+    __shared__ volatile int s[48];
+    const int t = threadIdx.x;
+    s[t] = 1, s[32 + t / 2] = 0;
+    s[t] += s[t + 16], s[t] += s[t + 8], s[t] += s[t + 4], s[t] += s[t + 2], s[t] += s[t + 1];
+    const int next = (s[t] = s[(t + 1) % 32]), same = next;
+    if (t == 31) *out = same;
+}
+
 int main()
 {
+    Buffer<int> sum(1);
+    in_step<<<1, 32>>>(sum.data);
+    EXPECT(sum.read()[0] == 32);
     for (int way = 0; way < 7; ++way) {
         Buffer<int> flag(1), out(1);
         meet<<<1 + (way < 3), 64>>>(way, flag.data, out.data);
