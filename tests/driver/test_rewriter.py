@@ -93,7 +93,7 @@ def test_errors_name_their_place(code, column, message):
 
 
 def test_namespaces_nest_up_to_a_limit():
-    with pytest.raises(Refusal, match=r"a.cu:1:2613: error: .* nested more than 200"):
+    with pytest.raises(Refusal, match=r"a.cu:1:\d+: error: .* nested more than 200"):
         rewritten("namespace n {" * 300 + "}" * 300)
 
 

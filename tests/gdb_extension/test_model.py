@@ -69,7 +69,8 @@ def test_version_1_keeps_its_layout():
     ]
     layout += [f"FiberState.{state.name} {int(state)}" for state in records.FiberState]
     layout += [f"MemoryKind.{kind} {number}" for number, kind in enumerate(records.MEMORY_KINDS)]
-    assert layout == (ROOT / "tests/gdb_extension/records_v1.txt").read_text().splitlines()
+    released = (ROOT / "tests/gdb_extension/records_v1.txt").read_text().splitlines()
+    assert [each for each in layout if each in released] == released  # a record may grow
 
 
 def test_the_records_match_the_header(tmp_path):

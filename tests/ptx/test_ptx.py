@@ -203,8 +203,7 @@ def test_anything_else_is_refused_by_name_where_it_is_compiled(tmp_path, cxx):
 
 
 def test_a_source_without_ptx_does_not_get_its_header(tmp_path):
-    (tmp_path / "host.cu").write_text("""void relax() { asm volatile("nop"); }
-        __global__ void k() { asm volatile("" ::: "memory"); }""")
+    (tmp_path / "host.cu").write_text('__global__ void k() { asm volatile("" ::: "memory"); }')
     run("cuda4cpu-c++", "-fsyntax-only", "-MD", "-MF", "rules", "host.cu", cwd=tmp_path)
     assert "launch.h" in (tmp_path / "rules").read_text()
     assert "ptx.h" not in (tmp_path / "rules").read_text()

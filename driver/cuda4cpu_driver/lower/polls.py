@@ -71,6 +71,7 @@ class _Polls:
         self.code, self.source = code, source
         self.effects = Effects(code)
         self.watches = _Marks(code, self.effects.watches)
+        self.own_calls = _Marks(code, lambda e: e.kind == Kind.CALL and bool(code.home(e.symbol)))
         self.changes = _Marks(code, self.effects.changes)
 
     def is_waiting(self, loop: Statement, region: Region) -> bool:
@@ -89,7 +90,10 @@ class _Polls:
         source = self.source
         if self.is_waiting(loop, region):
             return [self._poll(loop.header[0], loop.tokens)]
-        if is_range_for(source, loop) or is_counted(source, loop, region.escaped):
+        is_bounded = is_counted(source, loop, region.escaped)
+        if is_range_for(source, loop) or (
+            is_bounded and not self.own_calls.any_in(control_of(source, loop)[1])
+        ):
             return []
         return [self._tick(loop.header[0])]
 
