@@ -26,6 +26,7 @@ from ..syntax.spaces import HOST
 from ..workspace import Workspace, write_output
 from . import checking
 from .messages import Messages, lines_named
+from .sanitizers import have_debug_information
 from .side import Side, show_or_fail
 from .side_options import compile_options, gpu_arithmetic, is_optimized, writes_side_files
 from .translate import Translation
@@ -98,7 +99,9 @@ class DeviceSource:
 
     def _device_tokens(self) -> Source:
         job = self.job
-        inlines = is_optimized(self.device_options) and not job.check
+        # gdb finds no __shared__ variable of a kernel that clang has inlined.
+        hides = self.by_clang and have_debug_information(self.device_options)
+        inlines = is_optimized(self.device_options) and not job.check and not hides
         return device_side(self.translation.device, job.check, inlines, job.allows_host_code)
 
     def _objects(self, target: str) -> tuple[Path, Path]:
