@@ -1,7 +1,7 @@
 // A GPU's results for the shifts, divisions and conversions that C++ leaves undefined.
 //
 //   a << b       a << OnGpu() << b          and likewise >>, / and %
-//   a <<= b      a << InPlace() <<= b
+//   a <<= b      a << InPlace() <<= b       and likewise the other compound assignments
 //   (int)x       (int)saturated<int>(x)
 //
 // The driver need not know where an operand ends, nor its type: in another instance of a template,
@@ -48,6 +48,23 @@ template <bool remainder, class T> CUDA4CPU_DEFINED T divide(T a, T b)
     return T(-1);
 }
 
+// As PTX's cvt: to 32 or 64 bits, of which a narrower type keeps the lowest. NaN gives 0, or the
+// top bit alone when either side has 64 bits.
+template <class To, class From> CUDA4CPU_DEFINED To saturate(From value)
+{
+    using Wide = std::conditional_t<(sizeof(To) >= 4), To,
+                                    std::conditional_t<std::is_signed_v<To>, int, unsigned>>;
+    constexpr From low = From(lowest<Wide>), high = From(highest<Wide> / 2 + 1) * 2;
+    if (__builtin_expect(value >= low && value < high, true)) return To(Wide(value));
+    if (value >= high) return To(highest<Wide>);
+    if (value < low) return To(lowest<Wide>);
+    return To(Bits<Wide>(sizeof(From) > 4 || sizeof(Wide) > 4) << (8 * sizeof(Wide) - 1));
+}
+
+template <class To, class From>
+constexpr bool saturates =
+    std::is_floating_point_v<From> && is_integer<To> && !std::is_same_v<To, bool>;
+
 struct OnGpu {};
 struct InPlace {};
 template <class T> struct Left {
@@ -82,15 +99,25 @@ template <class T> struct Target {
     CUDA4CPU_INLINE constexpr decltype(auto) operator op(Left<A> a, B &&b)                         \
     {                                                                                              \
         return static_cast<A &&>(a.value) op static_cast<B &&>(b);                                 \
-    }                                                                                              \
-    template <class A, class B>                                                                    \
+    }
+
+// `whole` is the result for two integers.
+#define CUDA4CPU_IN_PLACE(op, whole)                                                               \
+    template <class A, class B, IfNumber<B> = 0>                                                   \
     CUDA4CPU_INLINE constexpr decltype(auto) operator op##=(Target<A> a, B b)                      \
     {                                                                                              \
         using Value = std::decay_t<A>;                                                             \
         if constexpr (is_whole<Value> && is_whole<B>)                                              \
-            return a.place = Value(Left<Value>{a.place} op b), static_cast<A &&>(a.place);         \
+            return a.place = Value(whole op b), static_cast<A &&>(a.place);                        \
+        else if constexpr (saturates<Value, B>)                                                    \
+            return a.place = saturate<Value>(a.place op b), static_cast<A &&>(a.place);            \
         else                                                                                       \
             return static_cast<A &&>(a.place) op## = b;                                            \
+    }                                                                                              \
+    template <class A, class B, IfOther<B> = 0>                                                    \
+    CUDA4CPU_INLINE constexpr decltype(auto) operator op##=(Target<A> a, B &&b)                    \
+    {                                                                                              \
+        return static_cast<A &&>(a.place) op## = static_cast<B &&>(b);                             \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -105,25 +132,19 @@ CUDA4CPU_RIGHT(<<, shift<true, decltype(+a.value)>)
 CUDA4CPU_RIGHT(>>, shift<false, decltype(+a.value)>)
 CUDA4CPU_RIGHT(/, divide<false, decltype(a.value / b)>)
 CUDA4CPU_RIGHT(%, divide<true, decltype(a.value % b)>)
-
-// As PTX's cvt: to 32 or 64 bits, of which a narrower type keeps the lowest. NaN gives 0, or the
-// top bit alone when either side has 64 bits.
-template <class To, class From> CUDA4CPU_DEFINED To saturate(From value)
-{
-    using Wide = std::conditional_t<(sizeof(To) >= 4), To,
-                                    std::conditional_t<std::is_signed_v<To>, int, unsigned>>;
-    constexpr From low = From(lowest<Wide>), high = From(highest<Wide> / 2 + 1) * 2;
-    if (__builtin_expect(value >= low && value < high, true)) return To(Wide(value));
-    if (value >= high) return To(highest<Wide>);
-    if (value < low) return To(lowest<Wide>);
-    return To(Bits<Wide>(sizeof(From) > 4 || sizeof(Wide) > 4) << (8 * sizeof(Wide) - 1));
-}
+CUDA4CPU_IN_PLACE(<<, Left<Value>{a.place})
+CUDA4CPU_IN_PLACE(>>, Left<Value>{a.place})
+CUDA4CPU_IN_PLACE(/, Left<Value>{a.place})
+CUDA4CPU_IN_PLACE(%, Left<Value>{a.place})
+CUDA4CPU_IN_PLACE(+, a.place)
+CUDA4CPU_IN_PLACE(-, a.place)
+CUDA4CPU_IN_PLACE(*, a.place)
 
 template <class Type, class From, IfNumber<From> = 0>
 CUDA4CPU_INLINE constexpr auto saturated(From value)
 {
     using To = std::decay_t<Type>;
-    if constexpr (std::is_floating_point_v<From> && is_integer<To> && !std::is_same_v<To, bool>)
+    if constexpr (saturates<To, From>)
         return saturate<To>(value);
     else
         return value;
@@ -138,5 +159,6 @@ CUDA4CPU_INLINE constexpr From saturated(From &&value)
 } // namespace cuda4cpu::detail
 
 #undef CUDA4CPU_DEFINED
+#undef CUDA4CPU_IN_PLACE
 #undef CUDA4CPU_LEFT
 #undef CUDA4CPU_RIGHT

@@ -5,15 +5,34 @@
 
 namespace cuda4cpu {
 
+template <class Row> struct Table {
+    Row *first;
+    size_t count;
+
+    Row *begin() const { return first; }
+    Row *end() const { return first + count; }
+};
+
 template <class Function> struct KernelRecord {
     debug::Kernel kernel;
     Function function; // on the device's side; null if no device code names a kernel
+};
+
+// The static shared memory that a function leads to in its own source, and its callees in others.
+struct SharedUse {
+    struct Variable {
+        const char *key; // the same in every source that has this variable
+        size_t size;
+    };
+    Table<const Variable> variables;
+    Table<const SharedUse *const> callees; // null for one that leads to none
 };
 
 struct ListedKernel {
     const KernelRecord<const void *> *record;
     const void *const *stub; // null if only other kernels launch it
     uint64_t static_shared;  // with that of its callees
+    const SharedUse *spread; // if other sources have callees, the runtime adds it up from this
     uint64_t may_wait;
 };
 
@@ -43,16 +62,8 @@ struct ListedCallee {
     const void *if_checked; // null if that source is not built so
 };
 
-template <class Row> struct Table {
-    Row *first;
-    size_t count;
-
-    Row *begin() const { return first; }
-    Row *end() const { return first + count; }
-};
-
 struct SourceTables {
-    Table<const ListedKernel> kernels;
+    Table<ListedKernel> kernels;
     Table<const ListedVariable> variables;
     Table<SharedVariable> shared;
     Table<const ListedCallee> callees;

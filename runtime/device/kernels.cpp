@@ -3,6 +3,7 @@
 #include "device/handles.h"
 #include "device/properties.h"
 #include <algorithm>
+#include <string_view>
 
 namespace cuda4cpu::api {
 namespace {
@@ -15,6 +16,22 @@ template <class Visit> void for_each_address(const ListedKernel &row, Visit visi
 {
     if (row.stub) visit(*row.stub);
     if (row.record->function) visit(row.record->function);
+}
+
+uint64_t add_up(const SharedUse &kernel)
+{
+    uint64_t bytes = 0;
+    Set<std::string_view> counted;
+    Set<const SharedUse *> seen = {&kernel};
+    for (Vector<const SharedUse *> waiting = {&kernel}; !waiting.empty();) {
+        const SharedUse &use = *waiting.back();
+        waiting.pop_back();
+        for (const auto &[key, size] : use.variables)
+            if (counted.insert(key).second) bytes += size;
+        for (const SharedUse *callee : use.callees)
+            if (callee && seen.insert(callee).second) waiting.push_back(callee);
+    }
+    return bytes;
 }
 
 // The attributes of the kernels that the program has changed.
@@ -46,8 +63,9 @@ cudaError_t change(cudaFuncAttributes &kernel, cudaFuncAttribute attribute, int 
 
 } // namespace
 
-void list_kernel(const ListedKernel &row)
+void list_kernel(ListedKernel &row)
 {
+    if (row.spread) row.static_shared = add_up(*row.spread);
     for_each_address(row, [&](const void *address) { the<Listed>()[address].push_back(&row); });
 }
 

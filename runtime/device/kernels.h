@@ -5,7 +5,7 @@
 
 namespace cuda4cpu::api {
 
-void list_kernel(const ListedKernel &row);
+void list_kernel(ListedKernel &row);
 void unlist_kernel(const ListedKernel &row);
 
 // Finds the kernel behind a function pointer of the program.

@@ -33,7 +33,7 @@ CUDA4CPU_EXPORT void cuda4cpu_list_source(const SourceTables *tables)
 {
     if (!tables) return;
     std::lock_guard lock(api::state_mutex);
-    for (const ListedKernel &row : tables->kernels) api::list_kernel(row);
+    for (ListedKernel &row : tables->kernels) api::list_kernel(row);
     for (const ListedVariable &row : tables->variables) api::list_variable(row);
     for (SharedVariable &row : tables->shared) SharedList().add(row);
     for (const ListedCallee &row : tables->callees)

@@ -107,6 +107,43 @@ def test_sources_share_what_has_linkage_and_nothing_else(tmp_path, monkeypatch, 
     assert run("./a.out").stdout == "1024 111 221\n"
 
 
+TILES = """#include <cstdio>
+template <int N> __device__ int tile(int i) { __shared__ char own[N]; return own[i] = i; }
+__device__ int first(int);
+__device__ int second(int);
+__device__ int huge(int);
+__global__ void child();
+"""
+
+
+@pytest.mark.parametrize("shared", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_shared_memory_counts_once_for_callees_in_other_sources(tmp_path, monkeypatch, cxx, shared):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CUDA4CPU_CXX", cxx)
+    Path("a.cu").write_text(f"""{TILES}
+        __device__ int first(int i) {{ return i ? second(i) : tile<16>(i); }}
+        __device__ int huge(int i) {{ return tile<49152>(i); }}
+        __global__ void child() {{ tile<4096>(0); }}""")
+    Path("b.cu").write_text(f"""{TILES}
+        __device__ int second(int i) {{ return tile<64>(i) + tile<256>(i) + first(i - 1); }}""")
+    Path("main.cu").write_text(f"""{TILES}
+        __global__ void fits(int i) {{ tile<64>(first(i)); child<<<1, 1>>>(); }}
+        __global__ void too_large(int i) {{ tile<16>(huge(i)); }}
+        int main() {{
+            cudaFuncAttributes attributes;
+            cudaFuncGetAttributes(&attributes, fits);
+            printf("%zu", attributes.sharedSizeBytes);
+            for (auto kernel : {{fits, too_large}}) {{
+                kernel<<<1, 1>>>(1);
+                printf(" %s", cudaGetErrorName(cudaGetLastError()));
+            }}
+        }}""")
+    if shared:
+        run("cuda4cpu-c++", "-shared", "-fPIC", "a.cu", "b.cu", "-o", "parts.so")
+    run("cuda4cpu-c++", "main.cu", *(["./parts.so"] if shared else ["a.cu", "b.cu"]))
+    assert run("./a.out").stdout == f"{16 + 64 + 256} cudaSuccess cudaErrorInvalidValue"
+
+
 def test_gdb_sees_the_devices_variable_and_one_place_for_each_function(build, cxx):
     program = build(
         """__device__ int total = 1;

@@ -8,6 +8,7 @@ from ..mangling import Name, name_of, variable_name
 from .elf import TLS, WRITE, Section, Symbol
 from .graph import Graph
 
+SUFFIX = ".device"  # of the names by which sources reach each other's device code and variables
 # See cuda4cpu/launch.h.
 _STUB_RECORD, _KERNEL_RECORD = "_ZN8cuda4cpu6detail7stub_ofI", "_ZN8cuda4cpu6detail9kernel_ofI"
 # With clang each side may number its lambdas in its own way, and a hash of their places follows.
@@ -47,7 +48,8 @@ class Contents:
         self.host_variables: dict[Symbol, Symbol] = {}
         self._find_variables()
         self.shared = self._find_shared()  # with the function that gives its address
-        self.kernels = self._find_kernels(bodies)
+        self.kernel_sections = {device.defined[n].section for n in bodies & device.defined.keys()}
+        self.kernels = self._find_kernels()
 
     def _find_variables(self) -> None:
         on_host, on_device = (
@@ -82,10 +84,9 @@ class Contents:
                     found[variable] = function
         return found
 
-    def _find_kernels(self, bodies: set[str]) -> list[Kernel]:
-        device = self.device
+    def _find_kernels(self) -> list[Kernel]:
+        device, kernel_sections = self.device, self.kernel_sections
         stubs = _records(self.host, _STUB_RECORD)
-        kernel_sections = {device.defined[name].section for name in bodies & device.defined.keys()}
         kernels = []
         for key, record in _records(device, _KERNEL_RECORD).items():
             # The record leads to its own kernel. Any other is a child, with a launch of its own.

@@ -11,13 +11,13 @@ from functools import cached_property
 from ..declared import Memory
 from ..mangling import Name, variable_name
 from . import elf
-from .contents import Contents, Kernel, Variable
+from .contents import SUFFIX, Contents, Kernel, Variable
 from .elf import GLOBAL, LOCAL, WEAK, Section, Symbol
 from .graph import Graph
 from .red_zones import WIDTH, add_red_zones
+from .shared_use import SharedUse
 from .tables import Row, add_tables
 
-SUFFIX = ".device"
 _CHECKED = ".checked"
 _TABLES = "cuda4cpu_source_tables"
 _WAITS = "cuda4cpu_waits"
@@ -42,6 +42,7 @@ class Pairing:
         self.tag, self.is_checked = tag, is_checked
         self._bridges: dict[Symbol, Symbol] = {}
         self._exported: list[Symbol] = []
+        self._shared_use = SharedUse(contents, tag)
 
     def pair(self, may_wait: set[Name]) -> None:
         """A kernel may wait for others if it reaches a poll, or has one of these names."""
@@ -56,6 +57,7 @@ class Pairing:
             if each.on_host or each.storage.section in used or each.storage in self._exported
         ]
         self._rename_imports(used)
+        self._shared_use.export(self._exported)
         for kernel in contents.kernels:
             self._give_stub_to_source(kernel, variables)
         self._skip_shared_constructors()
@@ -241,7 +243,9 @@ class Pairing:
             for name in imports
         )
         stub = self._bridge(kernel.stub_record, self.device) if kernel.stub_record else 0
-        return [kernel.record, stub, sum(each.size for each in kernel.shared), int(waits)]
+        shared = sum(each.size for each in kernel.shared)
+        elsewhere = self._shared_use.of_kernel(kernel.reach) or 0
+        return [kernel.record, stub, shared, elsewhere, int(waits)]
 
     def _variable_row(self, variable: Variable) -> Row:
         storage = variable.storage

@@ -1,4 +1,4 @@
-"""Writes the tables by which a source lists its contents; cuda4cpu/loading.h has the layout."""
+"""Writes the tables by which a source lists its contents; cuda4cpu/tables.h has the layout."""
 
 import struct
 from collections.abc import Sequence
@@ -20,12 +20,13 @@ from .elf import (
 Row = Sequence[int | Symbol | str]
 
 
-def add_tables(file: ObjectFile, name: str, tables: Sequence[Sequence[Row]]) -> None:
+def add_tables(file: ObjectFile, name: str, tables: Sequence[Sequence[Row]]) -> Symbol:
     """The symbol stands for the address and the length of each table."""
     section = Section(".data.cuda4cpu_tables", PROGBITS, ALLOC | WRITE, b"", 8)
     file.sections.append(section)
     start = file.add(Symbol("", LOCAL, 0, section))
-    file.add(Symbol(name, WEAK, OBJECT, section)).visibility = HIDDEN
+    symbol = file.add(Symbol(name, WEAK, OBJECT, section))
+    symbol.visibility = HIDDEN
 
     words: list[int | Symbol | str] = [0, 0] * len(tables)
     for number, rows in enumerate(tables):
@@ -42,3 +43,4 @@ def add_tables(file: ObjectFile, name: str, tables: Sequence[Sequence[Row]]) -> 
             file.add_pointer(section, 8 * at, start, len(data))
             data += word.encode("latin-1") + b"\0"
     section.data, section.size = bytes(data), len(data)
+    return symbol

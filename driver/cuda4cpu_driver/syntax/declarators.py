@@ -15,6 +15,7 @@ from .words import (
 )
 
 _POINTERS = frozenset(("*", "&", "&&"))
+_AFTER_NAME = frozenset("(=;[,")
 
 
 class Declarator(NamedTuple):
@@ -102,8 +103,9 @@ def _nests(source: Source, at: int) -> bool:
 
 
 def _wraps_name(source: Source, at: int) -> bool:
-    """Whether this is `(max)(...)`, which keeps a macro from expanding."""
-    return source.words[at] == "(" and source.words[at + 2 : at + 4] == [")", "("]
+    """Whether this is `(max)(...)`, which keeps a macro from expanding, or a macro's `(x) = 1`."""
+    words = source.words
+    return words[at] == "(" and words[at + 2] == ")" and words[at + 3] in _AFTER_NAME
 
 
 def _opens_parameters(source: Source, at: int) -> bool:

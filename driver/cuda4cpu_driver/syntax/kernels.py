@@ -3,6 +3,8 @@
 cuda4cpu/launch.h shows the shapes.
 """
 
+import re
+
 from .declarations import Declaration, Scope, walk
 from .declarators import find_declarator
 from .source import CLOSERS, Source
@@ -58,7 +60,7 @@ def list_kernels(unit: Unit, source: Source, inlines: bool) -> None:
     has_children = _device_code_names_kernels(unit)
     for each in _definitions(unit):
         kernel = _Kernel(source, each)
-        code = kernel.listing("kernel_of", bounds[each], has_children)
+        code = kernel.listing("kernel_of", kernel.as_outside(bounds[each]), has_children)
         if has_children:
             kernel.decide_inlining("__attribute__((noinline))")
             start = f"::cuda4cpu::start({kernel.address}, __PRETTY_FUNCTION__{kernel.arguments})"
@@ -129,6 +131,7 @@ class _Kernel:
             for tokens in source.arguments(declaration.parameters)
             if source.words[tokens.start : tokens.stop] not in (["void"], [])
         ]
+        self._parameters = [name for name, _ in parameters]
         self.arguments = "".join(f", {name}{dots}" for name, dots in parameters)
         self.types = ", ".join(
             f"::cuda4cpu::detail::Plain<decltype({name})>{dots}" for name, dots in parameters
@@ -139,6 +142,16 @@ class _Kernel:
         source, head = self.source, self.declaration.head
         if not source.find(_DECIDE_INLINING, head):
             source.insert_before(self.declaration.declarator.name.start, f" {specifiers}")
+
+    def as_outside(self, constant: str) -> str:
+        """An expression of the kernel's head, for its body, where parameters may hide its names."""
+        start = self.declaration.tokens.start
+        for name in self._parameters:
+            alias = f"__cuda_{name}_{start}"
+            constant, uses = re.subn(rf"(?<![\w.:])(?<![.:] ){name}\b(?! ?::)", alias, constant)
+            if uses:
+                self.source.insert_before(start, f"static constexpr auto {alias} = {name}; ")
+        return constant
 
     def listing(self, record: str, max_threads: str = "0", has_children: bool = False) -> str:
         at = self.declaration.declarator.last_name

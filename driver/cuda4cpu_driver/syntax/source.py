@@ -272,7 +272,7 @@ class Source:
         for index in sorted({*self._before, *self._instead, *self._after}):
             if self.starts[index] < position:
                 continue
-            word = self.words[index]
+            word = self.text[self.starts[index] : self.end(index)]  # it may be blanked
             if end := self._dropped.get(index):
                 pieces += self.text[position : self.starts[index]], self._instead[index]
                 pieces.append(self.place(end - 1, len(self.words[end - 1])))

@@ -15,6 +15,10 @@ static_assert(mask(3) == 7);
 #define TIMES_8(x) (x) + (x) + (x) + (x) + (x) + (x) + (x) + (x)
 enum { one = 1 };
 using Word = unsigned;
+__device__ Word returned(float x) { return x; }
+__device__ static inline unsigned char level(float x) { if (x > 1) return 255; return (x * 255); }
+template <int by> __device__ int scaled(float x) { return by * x; }
+template <class T, class U> __device__ T added(T sum, U more) { return sum += more; }
 
 __global__ void edges(Given g, int *failed)
 {
@@ -40,6 +44,11 @@ __global__ void edges(Given g, int *failed)
     cells[one] = -g.huge * 2;
     *cells = (g.huge + 1);
     CHECK(initialized == INT_MAX && second == 0 && cells[1] == 0 && cells[0] == UINT_MAX);
+    CHECK(returned(-g.huge) == 0 && level(g.minus_one) == 0 && level(0.5f) == 127 && scaled<2>(g.huge) == INT_MAX);
+    cells[0] -= g.huge;
+    initialized *= 2.f, second += g.huge, cells[1] = 1, cells[1] /= g.tiny;
+    CHECK(cells[0] == 0 && initialized == INT_MAX && second == INT_MAX && cells[1] == UINT_MAX);
+    CHECK(added(1, g.huge) == INT_MAX && added(1, 2) == 3 && added(0.5, 1) == 1.5 && *added(&cells[0], 1) == UINT_MAX);
 
     const float plus = g.zero, minus = -plus;
     CHECK(signbit(fminf(plus, minus)) && signbit(fminf(minus, plus)) && !signbit(fmax(double(minus), 0.0)));
@@ -47,7 +56,8 @@ __global__ void edges(Given g, int *failed)
     CHECK(isnan(plus / plus) && (1 + g.huge) - g.huge == 0 && __float_as_uint(g.tiny * g.tiny) != 0);
 }
 
-__device__ unsigned implicitly(float x) { return x; } // mark: implicit
+__device__ unsigned same(unsigned x) { return x; }
+__device__ unsigned implicitly(float x) { return same(x); } // mark: implicit
 __global__ void unmended(float x, int *out) { *out = implicitly(x) + implicitly(x); }
 
 int main(int argc, char **)
