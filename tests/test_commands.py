@@ -14,6 +14,8 @@ import pytest
 
 from tools import run
 
+pytestmark = pytest.mark.lengthy
+
 COMMANDS = ["c++", "nvcc", "hipcc", "check", "gdb", "symbolize", "mcp"]
 RACY = """\
 __global__ void racy(int *p)

@@ -7,6 +7,8 @@ import pytest
 
 from tools import PROGRAMS, ROOT, run
 
+pytestmark = pytest.mark.lengthy
+
 CURRENT, SYSTEM = "", "/usr/bin/"  # where cmake and ctest are
 NINJA, MAKE = "Ninja", "Unix Makefiles"
 CHECKED = "-DCUDA4CPU_CHECK=ON"

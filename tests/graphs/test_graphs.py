@@ -6,6 +6,8 @@ import pytest
 
 from tools import PROGRAMS, line_of, run
 
+pytestmark = pytest.mark.lengthy
+
 GRAPHS = PROGRAMS / "graphs"
 STRICT = ("-Wall", "-Wextra", "-Werror")
 SANITIZE = ("-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")

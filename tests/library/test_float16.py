@@ -10,7 +10,7 @@ import pytest
 from library.evaluator import INTEGERS, Evaluator, bits, combinations, saturated, telling_integers
 from library.small_floats import BFLOAT16, HALF
 
-pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+pytestmark = [pytest.mark.lengthy, pytest.mark.filterwarnings("ignore::RuntimeWarning")]
 
 MODES = ["rn", "rz", "ru", "rd"]
 

@@ -12,6 +12,8 @@ import pytest
 
 from tools import PROGRAMS, line_of, run
 
+pytestmark = pytest.mark.lengthy
+
 MOODS = PROGRAMS / "mcp" / "moods.cu"
 KERNELS = PROGRAMS / "mcp" / "kernels.cu"
 AWKWARD = ["two words", "", "$(touch injected); `id` > x", 'it\'s "quoted"\nand long', "ü"]

@@ -17,6 +17,8 @@ from reports import (
 )
 from tools import PROGRAMS, run
 
+pytestmark = pytest.mark.lengthy
+
 CORRECT = PROGRAMS / "sanitizers" / "correct.cu"
 slow = pytest.mark.slow
 

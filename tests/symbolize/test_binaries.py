@@ -10,6 +10,8 @@ import pytest
 from reports import ASAN, BUGS, findings, line, log_of, symbolize
 from tools import run
 
+pytestmark = pytest.mark.lengthy
+
 
 @pytest.fixture
 def program(build, tmp_path):

@@ -7,6 +7,8 @@ from cuda4cpu_debug.check import Options, Session
 from cuda4cpu_driver.steps import libraries
 from tools import PROGRAMS, line_of, run
 
+pytestmark = pytest.mark.lengthy
+
 FOLDER = PROGRAMS / "thrust"
 STRICT = ("-Wall", "-Wextra", "-Werror")
 OPENGL = "#define GL_VERSION_1_1 1"
