@@ -41,6 +41,7 @@ int main()
 """
 MEGABYTE = 1_000_000
 OUTPUT = b"2026-03-01T10:15:00.1234567Z step 1234: residual 0.0012, 17.5 ms, still converging\n"
+PROGRESS = b"\r 42%|=========>          | 420/1000"
 
 
 def measure(log: Path, engine: str, expected: bytes) -> tuple[float, float]:
@@ -79,7 +80,12 @@ def one_report(folder: Path) -> None:
 def long_logs(folder: Path) -> None:
     report = (folder / "asan.log").read_bytes()
     print("Long logs                 CPU seconds  peak MB")
-    for label, unit in (("a report per MB", OUTPUT * 12_000 + report), ("only reports", report)):
+    units = {
+        "a report per MB": OUTPUT * 12_000 + report,
+        "progress bars": PROGRESS * 28_000 + b"\n" + report,
+        "only reports": report,
+    }
+    for label, unit in units.items():
         results = []
         for megabytes in (10, 100):
             repeats = round(megabytes * MEGABYTE / len(unit))

@@ -17,9 +17,10 @@ _MAX_PROCESSES = 1024
 _PATIENCE = 200  # lines that a report waits for its next before it counts as cut short
 
 # Every line that matters outside a report has one of these; no other is taken apart.
-# A progress bar is full of `=` and `#`, so those count only as in a report.
+# A progress bar is full of `=` and `#`, so those count only as in a report. The search is
+# much faster if each choice begins with a literal.
 _CLUE = re.compile(
-    r"\d==|\d\*\*|#\d|cuda4cpu|Sanitizer|runtime error| leak of |Assertion"
+    r"=(?<=\d=)=|\*(?<=\d\*)\*|#\d|cuda4cpu|Sanitizer|runtime error|leak of |Assertion"
     r"|=(?<!==)={17}(?:={47})?(?!=)"
 )
 _LINE = re.compile(r"[^\r\n]*+(?:\r*+\n|\r++)")
