@@ -35,7 +35,6 @@ class Declared:
         self.constants: set[Name] = set()  # those of them that are const
         self.externs: set[Name] = set()
         self.static_locals: dict[str, Memory] = {}  # those with a qualifier
-        self.host_variables: set[Name] = set()  # those that are not const
         # A class is listed with its members, since its symbols' names end with it if it is a
         # template, and so do those of its vtable.
         self.device_functions: set[Name] = set()

@@ -34,7 +34,7 @@ namespace cuda4cpu {
 // The configuration of the launch whose call comes next on this thread. Configurations form a
 // stack, since a launch's arguments may launch too. One that no kernel takes is a fatal error.
 struct CUDA4CPU_EXPORT Launch {
-    Launch(unsigned line, dim3 grid, dim3 block, size_t dynamic_shared = 0,
+    Launch(unsigned line, dim3 grid, dim3 block = 1, size_t dynamic_shared = 0,
            CUstream_st *stream = nullptr, CUstream_st *default_stream = CUDA4CPU_DEFAULT_STREAM,
            const char *file = __builtin_FILE(), const char *caller = __builtin_FUNCTION());
     Launch(const Launch &) = delete;

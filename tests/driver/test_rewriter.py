@@ -75,7 +75,7 @@ def test_broken_code_raises_nothing_and_keeps_its_last_line(seed):
     [
         ("void f() { k<<<1, 1>>(); }", 13, "expected '>>>'"),
         ("void f() { k<<<1, 1>>>; }", 13, "expected the kernel's arguments"),
-        ("void f() { k<<<1>>>(); }", 13, "<<<grid, block"),
+        ("void f() { k<<<1,>>>(); }", 13, "<<<grid, block"),
         ("void f() { k<<<1,>>>(); }", 13, "<<<grid, block"),
         ("void f() { <<<1, 1>>>(); }", 12, "expected a kernel"),
         ("__global__ int f() {}", 16, "must return void"),

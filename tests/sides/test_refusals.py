@@ -24,6 +24,12 @@ struct Counted { int n; __device__ Counted() { n = 1; } };
 struct Empty { int n; __device__ Empty() {} };
 int scale = 3, host_table[4];
 __constant__ int limit;
+constexpr int weights[] = {1, 2, 3}, three = 3;
+const int drawn = rand();
+struct Sizes { static constexpr int of[] = {4, 8}; };
+struct Wide { int all[20]; };
+constexpr Wide wide = {{1}};
+__device__ int by_reference(const int &x) { return x; }
 """
 FIRST_LINE = PRELUDE.count("\n") + 1
 KERNEL = "__global__ void k@(int *p, Base *b) { %s }"
@@ -43,6 +49,17 @@ GROUPS = {
         KERNEL % "*p = [&] { return on_host(*p); }();": "host function on_host(int)",
         KERNEL % "*p = scale;": "the host's variable scale",
         KERNEL % "atomicAdd(&host_table[*p], 1);": "the host's variable host_table",
+        KERNEL % "*p = drawn;": "the host's variable drawn",
+        KERNEL % "*p = weights[*p];": "the host's constant weights",
+        KERNEL % "for (int each : weights) *p += each;": "the host's constant weights",
+        KERNEL % "*p = Sizes::of[*p];": "the host's constant Sizes::of",
+        KERNEL % "*p = wide.all[*p];": "the host's constant wide",
+        KERNEL % "*p = by_reference(three);": "the host's constant three",
+        KERNEL % "std::swap(p[0], p[1]);": "function std::",
+        KERNEL % "int some[*p]; some[0] = 1; *p = some[p[1]];": "length of an array",
+        KERNEL % "thread_local int own; *p = own;": "thread_local",
+        KERNEL % "__constant__ int local; *p = local;": "must be static",
+        KERNEL % "try { *p = 1; } catch (...) {}": "exceptions",
         KERNEL % "if (*p) throw 1;": "exceptions",
         KERNEL % "*p = !dynamic_cast<Derived *>(b);": "dynamic_cast",
         KERNEL % "limit = *p;": "__constant__ variable limit",
@@ -54,11 +71,18 @@ GROUPS = {
     "host": {
         HOST % "*p = on_device(1);": "cannot call the __device__ function on_device(int)",
         HOST % "*p = declared_for_device(1);": "cannot call the __device__ function",
+        HOST % "atomicAdd(p, 1);": "cannot call the __device__ function atomicAdd",
+        HOST % "__syncthreads();": "cannot call the __device__ function __syncthreads",
+        HOST % "*p = __popc(*p);": "cannot call the __device__ function __popc",
+        HOST % "*p = __expf(*p);": "cannot call the __device__ function __expf",
+        HOST % "Empty empty;": "cannot call the __device__ function Empty::Empty()",
+        "__host__ __device__ int both() { return on_device(1); }": "function on_device(int)",
         HOST % "on_device<<<1, 1>>>(1);": "cannot launch the __device__ function",
         HOST % "on_host<<<1, 1>>>(1);": "is not a __global__ function",
         HOST % "kernel(p);": "can only be called with <<<...>>>",
         HOST % "__shared__ int tile[4]; *p = tile[0];": "cannot have a __shared__ variable",
     },
+    "qualifiers": {"__global__ __device__ void k() {}": "cannot also be"},
     "sizes": {
         "__constant__ float table[17000];": "68,004 bytes of __constant__ data",
         "__device__ int f(int i) { __shared__ int a[9000]; a[i] = i; return a[2 * i]; } "
@@ -79,6 +103,11 @@ ACCEPTED = [
     KERNEL % "int scale = *p, limit; limit = scale; memcpy(p, &limit, 4); delete new Derived;",
     "struct Text {}; Text operator<<(Text, int); double erfinv(Text); "
     + KERNEL % "*p = *new int(erfinv(1.0 * *p));",
+    "constexpr __device__ int weight(int i) { return weights[i]; } "
+    + KERNEL % "constexpr int w = weights[1]; *p = w + weight(2) + Sizes::of[1] + min(*p, three);",
+    "__device__ int by_value(Wide w) { return w.all[1]; } "
+    + KERNEL % "int some[three]; some[*p] = by_value(wide); *p = some[1];",
+    "int atomicAdd(short *, int); " + HOST % "atomicAdd((short *)p, 1); kernel<<<4>>>(p);",
     "template <class T> __device__ int unused(T x) { return on_host(x); }",
     "__host__ __device__ int sided(int x) {\n#ifdef __CUDA_ARCH__\nreturn on_device(x);\n#else\n"
     "return on_host(scale);\n#endif\n} " + KERNEL % "*p = sided(*p);",

@@ -23,6 +23,7 @@ _INDIRECT_CALL = re.compile(rf"OBJ_TYPE_REF|{_NAME}*_\d+(?:\(\w+\))* \(")
 _VARIABLE = re.compile(rf"(?<![\w$.>\x80-\xff])(&?)((?:(?!D\.\d){_NAME})*)D\.(\d+)")
 _TYPE = re.compile(r"^\(.*\) (?=\S+;$)|(?<=MEM)(?: <.*?>+ )?\[\(.*?[*&](?: \{ref-all\})?\)")
 _REGISTER = re.compile(rf"{_NAME}*_\d+(?:\(\w+\))*;?|-?\d[\w.+-]*;?|<retval>.*|\{{.*")
+_INDEX = re.compile(rf"[^ ,]*\[{_NAME}*_\d+[](]| \+ {_NAME}*_\d")
 _THROUGH_POINTER = re.compile(r"^\*|->")
 _FENCE_OR_LOAD = re.compile(r"__atomic_(?:load|\w+_fence|\w+_lock_free)|__sync_synchronize")
 
@@ -95,6 +96,8 @@ class _Reader:
                     self.escaped.update([name] * bool(takes_address))
                 elif name and uid not in self.functions:
                     yield Event(Kind.ADDRESS if takes_address else Kind.LOAD, place, name)
+                    if _INDEX.match(text.partition(f"D.{uid}")[2]):
+                        yield Event(Kind.INDEX, place, name)
 
     def _memory(self, operand: str) -> str | None:
         """The symbol of the variable that it is in, if that is known; None if it is private."""
@@ -110,6 +113,8 @@ def _call(callee: str, arguments: str, place: Place, has_result: bool) -> Iterat
     if callee.startswith("__ubsan_"):
         if callee in HANDLERS:
             yield Event(HANDLERS[callee], place)
+    elif callee == "__builtin_alloca_with_align":
+        yield Event(Kind.SIZED_AT_RUN_TIME, place)
     elif callee.startswith(("__atomic_", "__sync_")):
         yield Event(Kind.FRESH_LOOK, place)
         if not _FENCE_OR_LOAD.match(callee):

@@ -25,6 +25,8 @@ _ADDRESS = re.compile(
     rf"ptr (?:align \d+ |getelementptr [^@%]*?(?:%{_NAME}[^@%]*?)*)?([@%]{_NAME})"
 )
 _LITERAL = re.compile(r"[^,]*, [^,]* (-?\d[\w.+-]*)[,)]")
+_INDEX = re.compile(r", i\d+ %")
+_BY_VALUE = re.compile(rf"byval\(.*?\) (?:align \d+ )?@{_NAME}")
 _PRIVATE = "%"
 
 
@@ -89,14 +91,19 @@ class _Reader:
                 self.bases[result] = _PRIVATE
                 self.slots.add(result)
             elif operation in ("call", "invoke", "load", "store", "atomicrmw", "cmpxchg", "fence"):
-                place = self.places.of(found[1]) if (found := _DEBUG.search(rest)) else NOWHERE
+                place = self._place(rest)
                 is_call = operation in ("call", "invoke")
                 events += (self._call if is_call else self._access)(result, operation, rest, place)
             elif operation == "getelementptr":
-                self.bases[result] = self._base(rest)
+                self.bases[result] = base = self._base(rest)
+                if base not in ("", _PRIVATE) and _INDEX.search(rest):
+                    events.append(Event(Kind.INDEX, self._place(rest), base))
         # A parameter's slot is NAME.addr, and a name that is taken gets a number.
         names = {each.strip('%"').removesuffix(".addr") for each in self.escaped & self.slots}
         return Function(events, names | {re.sub(r"\d+$", "", name) for name in names})
+
+    def _place(self, instruction: str) -> Place:
+        return self.places.of(found[1]) if (found := _DEBUG.search(instruction)) else NOWHERE
 
     def _base(self, operands: str, last: bool = False) -> str:
         found = _ADDRESS.findall(operands)
@@ -107,9 +114,8 @@ class _Reader:
         base = self._base(rest, last=operation == "store")
         if operation == "store" and rest.startswith("ptr "):
             self.escaped.update(_LOCAL.findall(rest.partition(",")[0]))
-            yield from (
-                Event(Kind.ADDRESS, place, _symbol(each)) for each in _GLOBAL.findall(rest)[:-1]
-            )
+            stored = _GLOBAL.findall(rest[: rest.rindex(", ptr ")])
+            yield from (Event(Kind.ADDRESS, place, _symbol(each)) for each in stored[:1])
         if base == _PRIVATE:
             return
         if operation not in ("load", "store") or rest.startswith("atomic "):
@@ -144,7 +150,10 @@ class _Reader:
             self.escaped.update(pointers := _LOCAL.findall(arguments))
             drops = "atomic" in callee and not re.search(rf"{re.escape(result)}\b(?! =)", self.text)
             yield Event(Kind.CALL, place, callee, literal, drops or not result)
-            given = [*map(_symbol, _GLOBAL.findall(arguments)), *map(self.bases.get, pointers)]
+            copied = _GLOBAL.findall(" ".join(_BY_VALUE.findall(arguments)))
+            yield from (Event(Kind.LOAD, place, _symbol(each)) for each in copied)
+            named = _GLOBAL.findall(_BY_VALUE.sub("", arguments))
+            given = [*map(_symbol, named), *map(self.bases.get, pointers)]
             for symbol in given:
                 if symbol and symbol != _PRIVATE:
                     yield Event(Kind.ADDRESS, place, symbol)
@@ -152,6 +161,8 @@ class _Reader:
     def _intrinsic(self, result: str, name: str, arguments: str, place: Place) -> Iterator[Event]:
         if name.startswith("llvm.threadlocal."):
             self.bases[result] = self._base(arguments)
+        elif name.startswith("llvm.stacksave"):
+            yield Event(Kind.SIZED_AT_RUN_TIME, place)
         elif name.startswith("llvm.mem"):
             is_volatile = "i1 true)" in arguments
             target, origin = self._base(arguments), self._base(arguments, last=True)

@@ -9,8 +9,10 @@ from typing import NamedTuple
 class Kind(enum.Enum):
     CALL = enum.auto()
     INDIRECT_CALL = enum.auto()
-    ADDRESS = enum.auto()  # this and the next are of a variable with static storage
+    ADDRESS = enum.auto()  # this and the next two are of a variable with static storage
     LOAD = enum.auto()
+    INDEX = enum.auto()  # picks an element at run time
+    SIZED_AT_RUN_TIME = enum.auto()  # declares an array of variable length
     # The accesses leave out those to the function's own local variables.
     STORE = enum.auto()
     VOLATILE_LOAD = enum.auto()

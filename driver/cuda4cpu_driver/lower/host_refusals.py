@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterator
 from ..declared import Memory
 from ..diagnostics import Diagnostic
 from ..facts.program import Event, Kind
-from ..mangling import name_of, variable_name
+from ..mangling import is_local, name_of, variable_name
 from ..syntax.spaces import DEVICE, HOST
 from .code import Code, Origin
-from .refusals import readable, turns_checks_off
+from .library import DEVICE_ONLY
+from .refusals import Rules, readable, turns_checks_off
 
 _STUB = "_ZN8cuda4cpu5start"  # what a kernel's stub calls
 _LIBRARIES = ("_ZNSt", "_ZNKSt", "_ZSt", "_ZN9__gnu_cxx", "_ZN8cuda4cpu")
 
 
-def check_host_code(code: Code, read: Callable[[str], bytes]) -> list[Diagnostic]:
+def check_host_code(code: Code, rules: Rules, read: Callable[[str], bytes]) -> list[Diagnostic]:
     """`read` gives the content of a source file."""
     found = {}
     for symbol in code.program.symbols:
@@ -24,15 +25,21 @@ def check_host_code(code: Code, read: Callable[[str], bytes]) -> list[Diagnostic
         space = code.unit.spaces[home]
         if space == DEVICE or code.source.is_system(home) or code.is_stand_in(symbol):
             continue
-        # As with nvcc, a __host__ __device__ function gets away with it until it runs.
         kinds = (Kind.CALL, Kind.LOAD, Kind.STORE) if space == HOST else (Kind.CALL,)
         for event in code.program.events(symbol, *kinds):
-            for severity, message in _faults(code, event) if event.symbol else ():
+            for severity, message in _faults(code, rules, event) if event.symbol else ():
                 place = event.place
                 if place.line and (space == HOST or not turns_checks_off(read(place.file))):
-                    severity = severity if space == HOST else "warning"
+                    severity = severity if space == HOST or _is_plain(code, symbol) else "warning"
                     found[place[:2], message] = Diagnostic(*place, severity, message)
     return [*_shared_variables(code), *found.values()]
+
+
+def _is_plain(code: Code, symbol: str) -> bool:
+    """Whether nvcc surely checks it for the host. Another may be meant only for the device."""
+    declaration = code.declaration(symbol)
+    is_marked = declaration and declaration.qualifiers >= {"__host__", "__device__"}
+    return bool(is_marked) and not is_local(symbol) and "<" not in readable(symbol)
 
 
 def _shared_variables(code: Code) -> Iterator[Diagnostic]:
@@ -44,7 +51,7 @@ def _shared_variables(code: Code) -> Iterator[Diagnostic]:
             yield code.source.diagnostic(at, "error", message)
 
 
-def _faults(code: Code, event: Event) -> Iterator[tuple[str, str]]:
+def _faults(code: Code, rules: Rules, event: Event) -> Iterator[tuple[str, str]]:
     symbol, declared = event.symbol, code.unit.declared
     if event.kind != Kind.CALL:
         is_shadow = declared.memory_of(symbol) not in (None, Memory.MANAGED)
@@ -52,7 +59,9 @@ def _faults(code: Code, event: Event) -> Iterator[tuple[str, str]]:
             verb, way = ("writes", "To") if event.kind == Kind.STORE else ("reads", "From")
             name = variable_name(symbol)
             yield "warning", f"this {verb} the host's copy of {name}; use cudaMemcpy{way}Symbol"
-    elif code.is_stand_in(symbol) or _is_declared_for_device(code, symbol):
+    elif _is_intrinsic(code, event) and not rules.allows_host_code:
+        yield "error", f"host code cannot call the __device__ function {name_of(symbol)[-1]}"
+    elif code.is_stand_in(symbol) or _is_empty(code, symbol) or _is_only_declared(code, symbol):
         verb = "launch" if _is_launched(code, event) else "call"
         yield "error", f"host code cannot {verb} the __device__ function {readable(symbol)}"
     elif code.program.mentions(symbol, _STUB):
@@ -62,7 +71,30 @@ def _faults(code: Code, event: Event) -> Iterator[tuple[str, str]]:
         yield "error", f"{readable(symbol)} is not a __global__ function, and cannot be launched"
 
 
-def _is_declared_for_device(code: Code, symbol: str) -> bool:
+def _is_intrinsic(code: Code, call: Event) -> bool:
+    name = name_of(call.symbol)
+    return (
+        len(name) == 1
+        and bool(DEVICE_ONLY.fullmatch(name[0]))
+        and code.origin(call.symbol) in (Origin.TOOLKIT, Origin.UNDEFINED)
+        and not code.unit.declared.is_for_host(call.symbol)
+    )
+
+
+def _is_empty(code: Code, symbol: str) -> bool:
+    """Of the device's functions, these have no stand-in."""
+    own = code.declaration(symbol)
+    return bool(
+        own
+        and len(own.body) == 2
+        and own.qualifiers & {"__host__", "__device__", "__global__"} == {"__device__"}
+        and code.space(symbol) == DEVICE
+        and not is_local(symbol)
+        and "constexpr" not in own.specifiers
+    )
+
+
+def _is_only_declared(code: Code, symbol: str) -> bool:
     declared = code.unit.declared
     return (
         code.origin(symbol) == Origin.UNDEFINED

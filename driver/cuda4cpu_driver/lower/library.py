@@ -6,6 +6,7 @@ from functools import cache
 
 from ..declared import DEVICE_C_LIBRARY
 from ..facts.program import Place
+from ..mangling import Name
 from ..syntax.places import Places
 from ..syntax.segments import Segment, path_of
 from ..syntax.unit import Unit
@@ -26,6 +27,16 @@ _FOR_BOTH = re.compile(
     r"/(?:cmath|cstdlib|math\.h|stdlib\.h|std_abs\.h|move\.h|initializer_list|new|type_traits)$"
 )
 _LIBCUDACXX = re.compile(r"/cuda/std/|/cuda4cpu/cxx/")
+# The families of CUDA's functions that the host lacks. Our headers give them to both sides.
+DEVICE_ONLY = re.compile(
+    r"atomic(?:Add|Sub|Exch|Min|Max|Inc|Dec|CAS|And|Or|Xor)(?:_block|_system)?"
+    r"|__(?:sync(?:threads|warp)|threadfence|shfl|match_a|funnelshift_)\w*|__reduce_\w+_sync"
+    r"|__(?:ballot|any|all)(?:_sync)?|__(?:activemask|nanosleep|trap|byte_perm|fdividef)"
+    r"|__ld(?:g|c[agsv]|lu)|__st(?:c[gs]|w[bt])|__(?:popc|clz|ffs|brev)(?:ll)?|__u?mul(?:24|hi|64hi)"
+    r"|__(?:exp|exp10|log|log2|log10|pow|sin|cos|tan|sincos|saturate)f"
+    r"|__(?:[fd](?:add|sub|mul|div|rcp|sqrt)|fmaf?|(?:float|double)2(?:u?int|u?ll))_r[nzud]"
+    r"|__(?:u?int|float|longlong|double)_as_(?:u?int|float|longlong|double)"
+)
 
 
 def is_host_api(name: str, file: str = "") -> bool:
@@ -54,9 +65,9 @@ class StandardLibrary:
         self._has_aliases = any(_LIBCUDACXX.search(each.file) for each in self._segments)
         self._read = cache(self._read_file)
 
-    def verdict(self, place: Place) -> str:
+    def verdict(self, name: Name, place: Place) -> str:
         """What the function there lacks to run on the device: "", "constexpr" or "host"."""
-        if self._has_aliases or _FOR_BOTH.search(place.file):
+        if self._has_aliases or (_FOR_BOTH.search(place.file) and name != ("std", "swap")):
             return ""
         unit = self._read(place.file)
         function = next(map(unit.declaration_at, Places(unit.source).at(*place)), None)

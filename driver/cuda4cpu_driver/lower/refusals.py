@@ -12,14 +12,21 @@ from ..declared import Memory
 from ..diagnostics import Diagnostic
 from ..facts.locals import BUILTINS
 from ..facts.program import Event, Kind, Place
-from ..mangling import Name, demangle, is_lambda, is_local, name_of, variable_name
+from ..mangling import demangle, is_lambda, is_local, name_of, variable_name
 from ..syntax.spaces import DEVICE, HOST
+from ..syntax.statements import declaration_around
 from .code import Code, Origin
 from .library import StandardLibrary, is_host_api, is_host_c_function
+from .static_data import StaticData
 
 _EXCEPTIONS = ("__cxa_allocate_exception", "__cxa_throw", "__cxa_rethrow", "__cxa_begin_catch")
 _RTTI = ("__dynamic_cast", "__cxa_bad_typeid", "_ZNKSt9type_info", "_ZNKSt10type_index")
-_STATIC_INITIALIZERS = ("__static_initialization_and_destruction", "__cxx_global_var_init")
+_USES = (Kind.CALL, Kind.ADDRESS, Kind.LOAD, Kind.STORE, Kind.INDEX)
+_REFUSED = {
+    "try": "device code cannot throw or catch exceptions",
+    "thread_local": "device code cannot have a thread_local variable",
+    **{word: f"a local {word} variable must be static" for word in ("__constant__", "__managed__")},
+}
 _LONGEST_CHAIN = 8
 
 
@@ -37,7 +44,9 @@ class Fault(NamedTuple):
 
 
 def readable(symbol: str) -> str:
-    return demangle(os.fsdecode(symbol.encode("latin-1")))
+    """Only the name, if the compiler's mangling is newer than the system's library."""
+    name = demangle(os.fsdecode(symbol.encode("latin-1")))
+    return "::".join(name_of(symbol)) or name if name.startswith("_Z") else name
 
 
 def turns_checks_off(file: bytes) -> bool:
@@ -48,7 +57,7 @@ def turns_checks_off(file: bytes) -> bool:
 def check_device_code(code: Code, rules: Rules, read: Callable[[str], bytes]) -> list[Diagnostic]:
     """`read` gives the content of a source file."""
     checker = _Checker(code, rules)
-    found = list(_dynamic_initializers(code))
+    found = [*checker.data.dynamic_initializers(), *_keywords(code, rules)]
     seen: set[tuple[str, int]] = set()
     for symbol in code.written:
         is_error = code.space(symbol) == DEVICE
@@ -60,7 +69,7 @@ def check_device_code(code: Code, rules: Rules, read: Callable[[str], bytes]) ->
             place = event.place
             if place[:2] in seen or not checker.is_users(event):
                 continue
-            if (fault := checker.fault(event)) and (
+            if (fault := checker.fault(symbol, event)) and (
                 is_error or not turns_checks_off(read(place.file))
             ):
                 seen.add((place.file, place.line))
@@ -72,20 +81,36 @@ def check_device_code(code: Code, rules: Rules, read: Callable[[str], bytes]) ->
     return found
 
 
+def _keywords(code: Code, rules: Rules) -> Iterator[Diagnostic]:
+    """What is wrong even where the compiler makes no code of it."""
+    source = code.source
+    for at in () if rules.allows_host_code else source.find(set(_REFUSED), range(source.count)):
+        is_static = {"static", "extern", "__shared__"} & {
+            source.words[each] for each in declaration_around(source, at)
+        }
+        function = code.unit.declaration_at(at)
+        if (
+            code.unit.spaces[at] == DEVICE
+            and function
+            and at in function.body
+            and not source.is_system(at)
+            and not (is_static and source.words[at].startswith("__"))
+        ):
+            yield source.diagnostic(at, "error", _REFUSED[source.words[at]])
+
+
 class _Checker:
     def __init__(self, code: Code, rules: Rules) -> None:
         self.code, self.rules, self.declared = code, rules, code.unit.declared
         self.ways = code.program.reach(code.kernels)
         self.kernels = set(code.kernels)
+        self.data = StaticData(code)
         self.library = StandardLibrary(code.unit, rules.relaxed_constexpr)
 
     def is_users(self, event: Event) -> bool:
         """A default argument of a library's function is worked out in the caller too."""
-        return (
-            event.kind in (Kind.CALL, Kind.ADDRESS, Kind.LOAD, Kind.STORE)
-            and bool(event.symbol)
-            and any(not self.code.source.is_system(at) for at in self.code.tokens(event))
-        )
+        counts = (event.kind in _USES and event.symbol) or event.kind == Kind.SIZED_AT_RUN_TIME
+        return bool(counts) and not all(map(self.code.source.is_system, self.code.tokens(event)))
 
     def chain(self, symbol: str) -> Iterator[Diagnostic]:
         for _ in range(_LONGEST_CHAIN):
@@ -98,7 +123,7 @@ class _Checker:
                 yield Diagnostic(*call.place, "note", message)
             symbol = caller
 
-    def fault(self, event: Event) -> Fault | None:
+    def fault(self, user: str, event: Event) -> Fault | None:
         symbol = event.symbol
         if event.kind == Kind.STORE and symbol in BUILTINS:
             return Fault(f"the built-in variable {symbol} cannot be assigned")
@@ -114,16 +139,24 @@ class _Checker:
             return None if self.code.launches_at(event) else Fault(problem)
         if self.rules.allows_host_code:
             return None
-        return self._call(event) if event.kind == Kind.CALL else self._variable(event)
+        if event.kind == Kind.SIZED_AT_RUN_TIME:
+            return Fault("in device code, the length of an array must be a constant")
+        return self._call(event) if event.kind == Kind.CALL else self._variable(user, event)
 
-    def _variable(self, event: Event) -> Fault | None:
-        name = name_of(event.symbol)
-        if name not in self.declared.host_variables or self.declared.memory_of(event.symbol):
+    def _variable(self, user: str, use: Event) -> Fault | None:
+        variable = self.data.of_host.get(name_of(use.symbol))
+        if not variable or self.declared.memory_of(use.symbol):
             return None
-        at = next(each.at for each in self.code.unit.variables if each.name == name)
+        name = "::".join(variable.name)
+        message = f"device code cannot use the host's variable {name}"
         advice = "pass it as an argument, or declare it __device__, __constant__ or constexpr"
-        message = f"device code cannot use the host's variable {'::'.join(name)}"
-        return Fault(message, Place(*self.code.source.diagnostic(at, "", "")[:3]), advice)
+        if self.data.is_known(variable):
+            if self.rules.for_hip or not self.data.needs_storage(user, use, variable):
+                return None
+            message = f"device code cannot index or refer to the host's constant {name}"
+            advice = "declare it __constant__ or __device__, or use a local copy of its value"
+        place = Place(*self.code.source.diagnostic(variable.at, "", "")[:3])
+        return Fault(message, place, advice)
 
     def _call(self, call: Event) -> Fault | None:
         symbol = call.symbol
@@ -164,7 +197,7 @@ class _Checker:
             is_kernel = name in self.declared.kernels
             return "host" * (not is_kernel and is_host_c_function(symbol, self.rules.for_hip))
         if origin == Origin.SYSTEM:
-            return self.library.verdict(code.program.places(symbol)[0])
+            return self.library.verdict(name, code.program.places(symbol)[0])
         is_standard = name[:1] == ("std",) and not name[-1].startswith("__")
         is_declared = self.declared.is_for_host(symbol) and name[:1] != ("cuda4cpu",)
         return "host" * ((is_standard or is_declared) and name not in self.declared.kernels)
@@ -181,24 +214,3 @@ class _Checker:
         if {"constexpr", "consteval"}.isdisjoint(declaration.specifiers):
             return "host"
         return "" if self.rules.relaxed_constexpr else "constexpr"
-
-
-def _dynamic_initializers(code: Code) -> Iterator[Diagnostic]:
-    program = code.program
-    variables = [each for each in code.unit.variables if each.memory and not each.is_local]
-    stored: set[Name] = set()
-    called_at: set[int] = set()
-    for symbol in program.symbols if variables else ():
-        if any(mark in symbol for mark in _STATIC_INITIALIZERS):
-            stored.update(name_of(each.symbol) for each in program.events(symbol, Kind.STORE))
-            for call in program.events(symbol, Kind.CALL):
-                tokens = [at for at in code.tokens(call) if any(at in v.tokens for v in variables)]
-                if tokens and any(
-                    code.is_stand_in(each) or any(program.events(each, Kind.STORE))
-                    for each in program.reach([call.symbol])
-                ):
-                    called_at.update(tokens)
-    for each in variables:
-        if each.is_definition and (each.name in stored or not called_at.isdisjoint(each.tokens)):
-            message = f"the device variable {each.name[-1]} needs a constant initializer"
-            yield code.source.diagnostic(each.at, "error", message)

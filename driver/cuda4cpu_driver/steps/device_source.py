@@ -56,6 +56,8 @@ class DeviceSource:
         self.by_clang = translation.host.by_clang
         self.host_options = compile_options(job, instrument, self.by_clang, for_device=False)
         self.device_options = compile_options(job, instrument, self.by_clang, for_device=True)
+        is_relaxed = not job.strict_constexpr or self.for_hip
+        self.rules = Rules(is_relaxed, self.for_hip, job.allows_host_code)
         self.messages = Messages()
         host, device = translation.host, translation.device
         if (
@@ -86,7 +88,7 @@ class DeviceSource:
         else:
             self._keep(1, host.text)
         host_code = Code(host_unit, host.finish_probe(self.messages))
-        self._report(check_host_code(host_code, self.translation.read))
+        self._report(check_host_code(host_code, self.rules, self.translation.read))
         if job.goal == Goal.ASSEMBLY:
             write_output(target, objects[1].read_bytes())
             return
@@ -122,8 +124,7 @@ class DeviceSource:
         device.start_probe(is_small or not is_optimized(device.options), wants_locals=True)
         self._keep(1, device.text)
         code = Code(unit, device.finish_probe(self.messages))
-        rules = Rules(not job.strict_constexpr or self.for_hip, self.for_hip, job.allows_host_code)
-        self._report(check_device_code(code, rules, self.translation.read))
+        self._report(check_device_code(code, self.rules, self.translation.read))
 
         arithmetic = gpu_arithmetic(job, self.by_clang)
         spared: Lines = set()

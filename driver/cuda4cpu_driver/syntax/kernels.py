@@ -33,6 +33,8 @@ def check_kernels(unit: Unit) -> None:
                 _unqualify_packs(source, each)
             if _NOT_VOID.intersection(each.type_words[-1:]):
                 problem = "a __global__ function must return void"
+            elif each.qualifiers & {"__host__", "__device__"}:
+                problem = "a __global__ function cannot also be __host__ or __device__"
             elif each.in_class and not {"static", "friend"} & set(each.specifiers):
                 problem = "a __global__ function cannot be a non-static member"
             else:

@@ -30,8 +30,8 @@ def _rewrite(source: Source, opener: int, launches: list[range]) -> str:
     if source.words[call] != "(" or source.partner[call] == call:
         return "expected the kernel's arguments, in parentheses, after '>>>'"
     configuration = source.split_at_commas(opener + 3, closer)
-    # Comparisons can pass for template arguments, so the upper limit is left to the compiler.
-    if "," not in source.words[opener:closer] or not all(configuration):
+    # Comparisons can pass for template arguments, so counting is left to the compiler.
+    if not all(configuration):
         return "a launch configuration is <<<grid, block[, shared bytes[, stream]]>>>"
 
     line = source.lines[callee.start].number

@@ -58,8 +58,6 @@ class Unit:
                 found.variables[each.name] = each.memory
                 found.constants.update([each.name] * each.is_const)
                 found.externs.update([each.name] * each.is_extern)
-            elif not (each.is_const or each.is_texture or self.source.is_system(each.at)):
-                found.host_variables.add(each.name)
         for leaf in self.leaves:
             first, second = self.source.words[leaf.tokens.start : leaf.tokens.start + 2]
             found.instantiates |= first == "template" and second != "<"
