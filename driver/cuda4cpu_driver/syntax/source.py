@@ -8,12 +8,12 @@ from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from sys import intern
 from typing import NoReturn
 
 from ..diagnostics import Diagnostic, Refusal
+from .lexer import lex
 from .segments import Segment, join, path_of
-from .words import ATTRIBUTES, TOKEN, is_name, word_set
+from .words import ATTRIBUTES, is_name, word_set
 
 _OPENER_OF = {")": "(", "]": "[", "}": "{"}
 OPENERS = frozenset(_OPENER_OF.values())
@@ -72,20 +72,13 @@ class Source:
         return other
 
     def _lex(self, segment: Segment, offset: int) -> None:
-        words, add_start, add_line = self.words, self.starts.append, self.lines.append
-        line, number, start = None, segment.line - 1, offset
-        for token in TOKEN.finditer(segment.text):
-            if word := token[2]:
-                if not line:
-                    self.rows.append(line := Line(segment, number, start, len(words)))
-                words.append(intern(word))
-                add_start(offset + token.start(2))
-                add_line(line)
-                if "\n" in word:
-                    start = self.starts[-1] + word.rindex("\n") + 1
-                    line, number = None, number + word.count("\n")
-            elif token[1]:
-                line, number, start = None, number + 1, offset + token.start(1) + 1
+        words, starts, lines = lex(segment.text)
+        self.words += words
+        self.starts.extend(map(offset.__add__, starts))
+        for before, start, count in lines:
+            line = Line(segment, segment.line - 1 + before, offset + start, len(self.lines))
+            self.rows.append(line)
+            self.lines += [line] * count
 
     def _pair_brackets(self) -> dict[int, int]:
         """Maps each bracket to its partner. One without a partner maps to itself."""
