@@ -75,7 +75,7 @@ GROUPS = {
         HOST % "__syncthreads();": "cannot call the __device__ function __syncthreads",
         HOST % "*p = __popc(*p);": "cannot call the __device__ function __popc",
         HOST % "*p = __expf(*p);": "cannot call the __device__ function __expf",
-        HOST % "Empty empty;": "cannot call the __device__ function Empty::Empty()",
+        "__device__ void idle() {} " + HOST % "idle();": "the __device__ function idle()",
         "__host__ __device__ int both() { return on_device(1); }": "function on_device(int)",
         HOST % "on_device<<<1, 1>>>(1);": "cannot launch the __device__ function",
         HOST % "on_host<<<1, 1>>>(1);": "is not a __global__ function",
@@ -107,6 +107,8 @@ ACCEPTED = [
     + KERNEL % "constexpr int w = weights[1]; *p = w + weight(2) + Sizes::of[1] + min(*p, three);",
     "__device__ int by_value(Wide w) { return w.all[1]; } "
     + KERNEL % "int some[three]; some[*p] = by_value(wide); *p = some[1];",
+    "struct Holder { Empty own; __host__ __device__ Holder() {} }; " + HOST % "Holder some[2];",
+    "const float unit = 2; const int rows = unit * 4; " + KERNEL % "int a[rows]; *p = a[*p] = 1;",
     "int atomicAdd(short *, int); " + HOST % "atomicAdd((short *)p, 1); kernel<<<4>>>(p);",
     "template <class T> __device__ int unused(T x) { return on_host(x); }",
     "__host__ __device__ int sided(int x) {\n#ifdef __CUDA_ARCH__\nreturn on_device(x);\n#else\n"

@@ -34,7 +34,7 @@ def test_a_conversion_that_gives_another_value_says_so_once(build, cxx):
     source = SIDES / "arithmetic.cu"
     report = run(build(source, "-O2", cxx=cxx), "implicit").stderr
     place = f"arithmetic.cu:{line_of(source, 'implicit')}"
-    assert re.findall(r"warning: \S*/(\S+): -2 does not fit in 'unsigned int'", report) == [place]
+    assert re.findall(r"warning: .*/(\S+): -2 does not fit in 'unsigned int'", report) == [place]
 
 
 HEADER = """

@@ -90,6 +90,8 @@ class _Reader:
             if operation == "alloca":
                 self.bases[result] = _PRIVATE
                 self.slots.add(result)
+                if result.startswith("%vla") and _INDEX.search(rest):
+                    events.append(Event(Kind.SIZED_AT_RUN_TIME, self._place(rest)))
             elif operation in ("call", "invoke", "load", "store", "atomicrmw", "cmpxchg", "fence"):
                 place = self._place(rest)
                 is_call = operation in ("call", "invoke")
@@ -161,8 +163,6 @@ class _Reader:
     def _intrinsic(self, result: str, name: str, arguments: str, place: Place) -> Iterator[Event]:
         if name.startswith("llvm.threadlocal."):
             self.bases[result] = self._base(arguments)
-        elif name.startswith("llvm.stacksave"):
-            yield Event(Kind.SIZED_AT_RUN_TIME, place)
         elif name.startswith("llvm.mem"):
             is_volatile = "i1 true)" in arguments
             target, origin = self._base(arguments), self._base(arguments, last=True)

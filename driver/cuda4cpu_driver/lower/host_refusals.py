@@ -1,5 +1,6 @@
 """Refuses the host code that nvcc refuses: calls of the device's functions."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from ..declared import Memory
@@ -30,16 +31,23 @@ def check_host_code(code: Code, rules: Rules, read: Callable[[str], bytes]) -> l
             for severity, message in _faults(code, rules, event) if event.symbol else ():
                 place = event.place
                 if place.line and (space == HOST or not turns_checks_off(read(place.file))):
-                    severity = severity if space == HOST or _is_plain(code, symbol) else "warning"
+                    is_sure = space == HOST or _is_plain(code, symbol, event.symbol)
+                    severity = severity if is_sure else "warning"
                     found[place[:2], message] = Diagnostic(*place, severity, message)
     return [*_shared_variables(code), *found.values()]
 
 
-def _is_plain(code: Code, symbol: str) -> bool:
-    """Whether nvcc surely checks it for the host. Another may be meant only for the device."""
-    declaration = code.declaration(symbol)
+def _is_plain(code: Code, caller: str, callee: str) -> bool:
+    """Whether nvcc surely checks this call of a function for both sides."""
+    declaration = code.declaration(caller)
     is_marked = declaration and declaration.qualifiers >= {"__host__", "__device__"}
-    return bool(is_marked) and not is_local(symbol) and "<" not in readable(symbol)
+    may_be_for_device = is_local(caller) or "<" in readable(caller)
+    return bool(is_marked) and not may_be_for_device and not _is_structor(callee)
+
+
+def _is_structor(symbol: str) -> bool:
+    """nvcc lets most implicit calls of constructors and destructors pass."""
+    return bool(re.search(r"\b(\w+)(?:<.*>)?::~?\1[(<]", readable(symbol)))
 
 
 def _shared_variables(code: Code) -> Iterator[Diagnostic]:
@@ -91,6 +99,7 @@ def _is_empty(code: Code, symbol: str) -> bool:
         and code.space(symbol) == DEVICE
         and not is_local(symbol)
         and "constexpr" not in own.specifiers
+        and not _is_structor(symbol)
     )
 
 

@@ -27,6 +27,7 @@ _REFUSED = {
     "thread_local": "device code cannot have a thread_local variable",
     **{word: f"a local {word} variable must be static" for word in ("__constant__", "__managed__")},
 }
+_NOT_AUTOMATIC = frozenset(("static", "extern"))
 _LONGEST_CHAIN = 8
 
 
@@ -46,7 +47,7 @@ class Fault(NamedTuple):
 def readable(symbol: str) -> str:
     """Only the name, if the compiler's mangling is newer than the system's library."""
     name = demangle(os.fsdecode(symbol.encode("latin-1")))
-    return "::".join(name_of(symbol)) or name if name.startswith("_Z") else name
+    return ("::".join(name_of(symbol)) or name) if name.startswith("_Z") else name
 
 
 def turns_checks_off(file: bytes) -> bool:
@@ -85,18 +86,13 @@ def _keywords(code: Code, rules: Rules) -> Iterator[Diagnostic]:
     """What is wrong even where the compiler makes no code of it."""
     source = code.source
     for at in () if rules.allows_host_code else source.find(set(_REFUSED), range(source.count)):
-        is_static = {"static", "extern", "__shared__"} & {
-            source.words[each] for each in declaration_around(source, at)
-        }
-        function = code.unit.declaration_at(at)
-        if (
-            code.unit.spaces[at] == DEVICE
-            and function
-            and at in function.body
-            and not source.is_system(at)
-            and not (is_static and source.words[at].startswith("__"))
-        ):
-            yield source.diagnostic(at, "error", _REFUSED[source.words[at]])
+        function, word = code.unit.declaration_at(at), source.words[at]
+        is_inside = function and at in function.body and not source.is_system(at)
+        if not is_inside or code.unit.spaces[at] != DEVICE:
+            continue
+        is_qualifier = word.startswith("__")
+        if not (is_qualifier and source.find(_NOT_AUTOMATIC, declaration_around(source, at))):
+            yield source.diagnostic(at, "error", _REFUSED[word])
 
 
 class _Checker:

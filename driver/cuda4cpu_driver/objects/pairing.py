@@ -25,6 +25,11 @@ _WAITS = "cuda4cpu_waits"
 # The functions of the C and C++ libraries that a GPU does in its own way.
 _DEVICE_LIBRARY = {
     **{name: f"cuda4cpu_{name}" for name in "malloc free clock fmin fmax fminf fmaxf".split()},
+    **{
+        ell + name: f"cuda4cpu_{name}"
+        for name in "lrint lrintf lround lroundf".split()
+        for ell in ("", "l")
+    },
     **dict.fromkeys("_Znwm _Znam _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t".split(), "cuda4cpu_new"),
     **dict.fromkeys("_ZdlPv _ZdaPv _ZdlPvm _ZdaPvm".split(), "cuda4cpu_free"),
 }

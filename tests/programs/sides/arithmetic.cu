@@ -40,6 +40,8 @@ __global__ void edges(Given g, int *failed)
     CHECK((int)(unsigned)-g.huge == 0 && (unsigned char)(g.minus_one * 1.f) == 0 && (int)g.nan == 0);
     CHECK((uint64_t)fabsf(g.huge * g.huge) + 1 == 0 && std::int64_t(g.huge * g.huge) == INT64_MAX);
     CHECK(converted<int>(g.huge) == INT_MAX && converted<double>(g.huge) == g.huge);
+    CHECK(lrintf(g.huge * g.huge) == LONG_MAX && std::llround(1.0 * g.huge * g.huge) == LLONG_MAX);
+    CHECK(llrint(g.zero + 2.5) == 2 && lroundf(g.zero - 2.5f) == -3);
     int initialized = g.huge, second = floorf(g.nan);
     cells[one] = -g.huge * 2;
     *cells = (g.huge + 1);
