@@ -47,4 +47,4 @@ def test_a_variable_without_room_raises_no_false_alarm(tmp_path, option):
     run("cuda4cpu-c++", option, "host.cpp", "device.o", "-o", "program", cwd=tmp_path)
     assert run(*VALGRIND, tmp_path / "program").stderr == ""
     overrun = log_of(*VALGRIND, tmp_path / "program", "one too far")
-    assert ("red zone after own (16 bytes" in overrun) == (option != "-flto")
+    assert "red zone after own (16 bytes" in overrun

@@ -114,7 +114,9 @@ def test_other_forms_of_binary(build, cxx, line_in, tmp_path, form):
         program = build(BUGS, *ASAN, form, cxx=cxx)
     else:
         library = build(BUGS, *ASAN, "-shared", "-fPIC", cxx=cxx)  # main is in it too
-        run(cxx, "-fsanitize=address", library, "-o", program := tmp_path / "program")
+        # conda's linker does not look for a library's own dependencies on its run path.
+        options = ("-fsanitize=address", "-Wl,--allow-shlib-undefined")
+        run(cxx, *options, library, "-o", program := tmp_path / "program")
     log = log_of(program, "shared", 7)
     assert line_in(log) == line("tile")
     assert "0 bytes after tile" in log

@@ -113,6 +113,7 @@ _MEMORY.skip(
     r"Hint: address points to the zero page|Sanitizer can not provide additional info",
     r"^Register values:$|\br\w+ = 0x[0-9a-f]{16} +r\w+ = ",
     r"<empty stack>$",
+    r"identifies the code that \*accessed\*|To identify the code that \*poisoned\*",
 )
 
 

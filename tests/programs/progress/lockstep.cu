@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wvolatile" // C++20 deprecates the chained assignment below
+#endif
+
 template <class T> __device__ void reduce_unrolled(volatile T *tile, T sum, unsigned t)
 {
     tile[t] = sum = sum + tile[t + 32];
