@@ -101,7 +101,7 @@ template <class T> struct Target {
         return static_cast<A &&>(a.value) op static_cast<B &&>(b);                                 \
     }
 
-// `whole` is the result for two integers.
+// `whole` is the left operand if both are integers.
 #define CUDA4CPU_IN_PLACE(op, whole)                                                               \
     template <class A, class B, IfNumber<B> = 0>                                                   \
     CUDA4CPU_INLINE constexpr decltype(auto) operator op##=(Target<A> a, B b)                      \

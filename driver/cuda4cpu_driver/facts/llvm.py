@@ -26,7 +26,7 @@ _ADDRESS = re.compile(
 )
 _LITERAL = re.compile(r"[^,]*, [^,]* (-?\d[\w.+-]*)[,)]")
 _INDEX = re.compile(r", i\d+ %")
-_BY_VALUE = re.compile(rf"byval\(.*?\) (?:align \d+ )?@{_NAME}")
+_BY_VALUE = re.compile(rf"byval\(.*?\) (?:align \d+ )?@({_NAME})")
 _PRIVATE = "%"
 
 
@@ -152,7 +152,7 @@ class _Reader:
             self.escaped.update(pointers := _LOCAL.findall(arguments))
             drops = "atomic" in callee and not re.search(rf"{re.escape(result)}\b(?! =)", self.text)
             yield Event(Kind.CALL, place, callee, literal, drops or not result)
-            copied = _GLOBAL.findall(" ".join(_BY_VALUE.findall(arguments)))
+            copied = _BY_VALUE.findall(arguments)
             yield from (Event(Kind.LOAD, place, _symbol(each)) for each in copied)
             named = _GLOBAL.findall(_BY_VALUE.sub("", arguments))
             given = [*map(_symbol, named), *map(self.bases.get, pointers)]

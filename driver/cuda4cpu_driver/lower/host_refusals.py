@@ -95,10 +95,10 @@ def _is_empty(code: Code, symbol: str) -> bool:
     return bool(
         own
         and len(own.body) == 2
-        and own.qualifiers & {"__host__", "__device__", "__global__"} == {"__device__"}
+        and "__global__" not in own.qualifiers
         and code.space(symbol) == DEVICE
         and not is_local(symbol)
-        and "constexpr" not in own.specifiers
+        and not own.is_constexpr
         and not _is_structor(symbol)
     )
 

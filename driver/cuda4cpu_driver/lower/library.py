@@ -73,7 +73,7 @@ class StandardLibrary:
         function = next(map(unit.declaration_at, Places(unit.source).at(*place)), None)
         if not function or not function.declarator.is_function or function.kind != "function":
             return ""
-        if "constexpr" in function.specifiers or place.file.endswith("/complex"):
+        if function.is_constexpr or place.file.endswith("/complex"):
             return "" if self._is_relaxed else "constexpr"
         return "host"
 

@@ -22,8 +22,9 @@ from .static_data import StaticData
 _EXCEPTIONS = ("__cxa_allocate_exception", "__cxa_throw", "__cxa_rethrow", "__cxa_begin_catch")
 _RTTI = ("__dynamic_cast", "__cxa_bad_typeid", "_ZNKSt9type_info", "_ZNKSt10type_index")
 _USES = (Kind.CALL, Kind.ADDRESS, Kind.LOAD, Kind.STORE, Kind.INDEX)
+_NO_EXCEPTIONS = "device code cannot throw or catch exceptions"
 _REFUSED = {
-    "try": "device code cannot throw or catch exceptions",
+    "try": _NO_EXCEPTIONS,
     "thread_local": "device code cannot have a thread_local variable",
     **{word: f"a local {word} variable must be static" for word in ("__constant__", "__managed__")},
 }
@@ -157,7 +158,7 @@ class _Checker:
     def _call(self, call: Event) -> Fault | None:
         symbol = call.symbol
         if symbol in _EXCEPTIONS:
-            return Fault("device code cannot throw or catch exceptions")
+            return Fault(_NO_EXCEPTIONS)
         if symbol.startswith(_RTTI):
             return Fault("device code cannot use typeid or dynamic_cast")
         lack = self._lack(symbol)
@@ -207,6 +208,6 @@ class _Checker:
             return "" if self.rules.for_hip or is_global else "host"
         if is_local(symbol):  # a member of a local class, which may be implicit
             return ""
-        if {"constexpr", "consteval"}.isdisjoint(declaration.specifiers):
+        if not declaration.is_constexpr:
             return "host"
         return "" if self.rules.relaxed_constexpr else "constexpr"

@@ -49,14 +49,10 @@ class StaticData:
         return is_array or any(each.place == use.place for each in calls)
 
     def _may_be_constexpr(self, symbol: str) -> bool:
-        if self.code.origin(symbol) == Origin.UNDEFINED:
+        origin, declaration = self.code.origin(symbol), self.code.declaration(symbol)
+        if origin == Origin.UNDEFINED:
             return name_of(symbol)[:1] == ("cuda4cpu",)
-        declaration = self.code.declaration(symbol)
-        return (
-            self.code.origin(symbol) != Origin.WRITTEN
-            or not declaration
-            or not {"constexpr", "consteval"}.isdisjoint(declaration.specifiers)
-        )
+        return origin != Origin.WRITTEN or not declaration or declaration.is_constexpr
 
     def dynamic_initializers(self) -> Iterator[Diagnostic]:
         code, program = self.code, self.program

@@ -25,23 +25,25 @@ class SharedUse:
             if symbol.section in kernels:
                 continue  # a child has a launch of its own
             reach = self.device.reach([symbol.section], kernels)
-            if self._callees(reach) or any(each.section in reach for each in self._keys):
+            callees = self._callees(reach)
+            if callees or any(each.section in reach for each in self._keys):
                 name = symbol.name.removesuffix(SUFFIX) + _USE
-                self._write(name, reach).visibility = symbol.visibility
+                self._write(name, reach, callees).visibility = symbol.visibility
 
     def of_kernel(self, reach: set[Section]) -> Symbol | None:
         """None if all of its callees are in this source."""
         name = f"cuda4cpu.{self.tag}.{len(self._lists)}{_USE}"
-        return self._write(name, reach) if self._callees(reach) else None
+        callees = self._callees(reach)
+        return self._write(name, reach, callees) if callees else None
 
     def _callees(self, reach: set[Section]) -> list[str]:
         names = (each.name for each in self.device.imports(reach))
         return sorted(each.removesuffix(SUFFIX) + _USE for each in names if each.endswith(SUFFIX))
 
-    def _write(self, name: str, reach: set[Section]) -> Symbol:
+    def _write(self, name: str, reach: set[Section], callees: list[str]) -> Symbol:
         variables = [(key, each.size) for each, key in self._keys.items() if each.section in reach]
-        callees = [[self._import(each)] for each in self._callees(reach)]
-        self._lists[name] = add_tables(self.device.file, name, [variables, callees])
+        lists = [[self._import(each)] for each in callees]
+        self._lists[name] = add_tables(self.device.file, name, [variables, lists])
         return self._lists[name]
 
     def _import(self, name: str) -> Symbol:

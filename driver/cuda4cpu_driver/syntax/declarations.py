@@ -38,6 +38,10 @@ class Declaration:
         return self._source.words[self.tokens.start : self.declarator.name.start]
 
     @property
+    def is_constexpr(self) -> bool:
+        return not {"constexpr", "consteval"}.isdisjoint(self.specifiers)
+
+    @property
     def type_words(self) -> list[str]:
         """The words before its name, without attributes and specifiers such as `static`."""
         source, found = self._source, []
